@@ -1,0 +1,1 @@
+"""From what was seen to labels and events."""

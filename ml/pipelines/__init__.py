@@ -1,0 +1,1 @@
+"""One module per architecture. Each only composes the parts in `ml.vision` and `ml.actions`."""

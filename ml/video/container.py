@@ -1,0 +1,51 @@
+"""Opening a file as video and as nothing else."""
+
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from ml.errors import BadVideo
+
+# Playlists and concat lists are left out, so that an upload cannot make FFmpeg open another file or an address.
+FORMATS = (
+    "mov,matroska,avi,asf,flv,mpeg,mpegts,mxf,ogg,dv,dhav,ivf,nut,yuv4mpegpipe,gif,apng,"
+    "h264,hevc,mpegvideo,m4v,mjpeg,obu,image2,jpeg_pipe,png_pipe"
+)
+MP4_SIGNATURE = slice(4, 8), b"ftyp"
+
+
+def open_container(path: Path) -> InputContainer:
+    options = {"format_whitelist": FORMATS, "protocol_whitelist": "file", "pattern_type": "none"}
+    try:
+        return av.open(f"file:{path.resolve()}", container_options=options, metadata_errors="replace")
+    except (av.FFmpegError, OSError):
+        raise BadVideo(_why_unopened(path)) from None
+
+
+def _why_unopened(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            head = file.read(8)
+    except OSError as error:
+        return f"The file cannot be opened: {error.strerror}."
+    if not head:
+        return "The file is empty."
+    place, signature = MP4_SIGNATURE
+    if head[place] == signature:
+        return "The recording has no index, as when a camera loses power or a copy is cut short. Copy it again."
+    return "The file is not a video, or is in a format that Onscene does not read."
+
+
+def main_stream(container: InputContainer) -> VideoStream:
+    """The moving picture, rather than cover art or a small preview."""
+    streams = [s for s in container.streams.video if s.codec_context and not s.disposition & Disposition.attached_pic]
+    if not streams:
+        raise BadVideo("The file has sound but no picture." if container.streams.audio else "The file has no picture.")
+
+    def rank(stream: VideoStream) -> tuple[bool, int]:
+        return stream.codec_context.name not in ("mjpeg", "png"), stream.width * stream.height
+
+    return max(streams, key=rank)

@@ -1,0 +1,1 @@
+"""What is where in the picture: motion, people, poses and scene embeddings."""
