@@ -1,0 +1,132 @@
+"""Settings come from the environment; docs/settings.md lists them."""
+
+import os
+import secrets
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+from platformdirs import user_data_path
+
+DATA_DIR = Path(os.environ.get("ONSCENE_DATA") or user_data_path("onscene")).expanduser().resolve()
+SCRATCH_DIR = DATA_DIR / "scratch"
+BROKER_DIR = DATA_DIR / "broker"
+for folder in (DATA_DIR, SCRATCH_DIR, BROKER_DIR):
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _generated_key() -> str:
+    path = DATA_DIR / "secret-key"
+    with FileLock(DATA_DIR / "secret-key.lock"):
+        path.touch(mode=0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()
+
+
+SECRET_KEY = os.environ.get("ONSCENE_SECRET_KEY") or _generated_key()
+DEBUG = False
+
+PUBLIC_URL = os.environ.get("ONSCENE_URL", "").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise ImproperlyConfigured("ONSCENE_URL must be an address with no path, like https://onscene.example.org")
+_hosts = ["localhost", "127.0.0.1", "[::1]", _public.hostname or "", *os.environ.get("ONSCENE_HOSTS", "").split(",")]
+ALLOWED_HOSTS = [host.strip() for host in _hosts if host.strip()]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+# Cookies ignore the port, so Django's default names would clash with any other Django site on this machine.
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "onscene_session", "onscene_csrf"
+
+DATABASES = {"default": dj_database_url.parse(os.environ.get("DATABASE_URL") or "sqlite://:memory:")}
+if not os.environ.get("DATABASE_URL"):
+    DATABASES["default"]["NAME"] = str(DATA_DIR / "onscene.sqlite3")
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # IMMEDIATE makes writers queue instead of failing. The journal stays a rollback journal, because
+    # SQLite before 3.51.3 can corrupt a WAL that several processes write.
+    DATABASES["default"]["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = os.environ.get("REDIS_URL", "")
+if REDIS_URL and urlsplit(REDIS_URL).scheme not in ("redis", "rediss"):
+    raise ImproperlyConfigured("REDIS_URL must be an address like redis://localhost:6379/0")
+CHANNEL_LAYERS: dict[str, Any] = {}
+if REDIS_URL:
+    # channels_redis waits 5 s for each message, which is also when redis-py gives up unless told otherwise.
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.core.RedisChannelLayer",
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 15}]},
+    }
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "servestatic",
+    "django.contrib.staticfiles",
+    "ninja",
+    "webapp.accounts",
+    "webapp.jobs",
+    "webapp.cameras",
+    "webapp.analyses",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "webapp.headers.PrivateHeaders",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "webapp.urls"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+# A wheel carries static/ and templates/ inside this package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static", ("plotly", str(files("plotly") / "package_data"))]
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_MAX_AGE = 0  # browsers ask whether a file changed, so an upgrade never mixes old and new modules
+
+MEDIA_ROOT = DATA_DIR / "media"
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "workers": {"level": "INFO"}},
+}
