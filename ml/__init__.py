@@ -2,5 +2,6 @@
 
 import os
 
-# Onscene sends no usage statistics, and huggingface_hub reads this when it is imported.
+# Onscene sends no usage statistics, and these libraries read their switches when imported.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"

@@ -1,0 +1,102 @@
+"""Finding a steady up-and-down movement in the flow, and timing each stroke of it."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ml.vision.motion import Motion
+from ml.vision.runtime import Array
+
+GRID = 12
+RATE_HZ = 30
+# 42 to 198 a minute: compressions that are far too slow or too fast are still compressions.
+FREQUENCIES_HZ = np.arange(0.7, 3.31, 0.05)
+WINDOWS_S = 2.4, 4.2
+LEAST_CYCLES = 2.7
+LEAST_SPEED = 1.2  # flow pixels a second
+LEAST_PURITY = 0.55  # share of the movement that is at one frequency
+MOST_UNEVEN = 0.25
+SIDEWAYS_WEIGHT = 0.4  # from above, a stroke can point anywhere, but an upright camera is far more usual
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    strokes_s: list[float]  # the bottom of each
+    period_s: float
+    place: Array  # in working pixels
+    purity: float
+
+
+class RhythmMeter:
+    def __init__(self) -> None:
+        self._times: deque[float] = deque()
+        self._speeds: deque[Array] = deque()
+        self._cell = np.ones(2)
+        self._weights = np.zeros(2 * GRID * GRID)
+
+    def see(self, motion: Motion) -> None:
+        while self._times and (motion.cut or motion.t - self._times[0] > WINDOWS_S[-1]):
+            self._times.popleft()
+            self._speeds.popleft()
+        if not motion.cut:
+            self._times.append(motion.t - motion.step_s / 2)
+            self._speeds.append(
+                cv2.resize(motion.flow, (GRID, GRID), interpolation=cv2.INTER_AREA).ravel() / motion.step_s
+            )
+            self._cell = np.array(motion.flow.shape[1::-1]) / motion.scale / GRID
+
+    def measure(self) -> Rhythm | None:
+        """The rhythm of the last few seconds. The short window follows changes; the long one holds slow strokes."""
+        times, speeds = np.array(self._times), np.array(self._speeds)
+        for window_s in WINDOWS_S:
+            recent = times >= times.max(initial=0) - window_s
+            if recent.sum() >= 12 and (rhythm := self._in_window(times[recent], speeds[recent])):
+                return rhythm
+        return None
+
+    def _in_window(self, times: Array, speeds: Array) -> Rhythm | None:
+        speeds = speeds - speeds.mean(0)
+        span_s = times[-1] - times[0]
+        fastest_hz = len(times) / span_s / 3
+        frequencies = FREQUENCIES_HZ[(span_s * FREQUENCIES_HZ >= LEAST_CYCLES) & (fastest_hz >= FREQUENCIES_HZ)]
+        if not len(frequencies):
+            return None
+        amplitudes = np.abs(np.exp(-2j * np.pi * np.outer(frequencies, times)) @ speeds) * 2 / len(times)
+        amplitude = amplitudes.max(0)
+        purity = amplitude**2 / 2 / (speeds.var(0) + 1e-9)
+        merit = np.sqrt(amplitude) * purity**2 * np.tile((SIDEWAYS_WEIGHT, 1), GRID * GRID)
+        best = int((merit * (amplitude > LEAST_SPEED)).argmax())
+        if amplitude[best] <= LEAST_SPEED or purity[best] < LEAST_PURITY:
+            return None
+        agreement = speeds[:, best] @ speeds / (np.linalg.norm(speeds[:, best]) * np.linalg.norm(speeds, axis=0) + 1e-9)
+        weights = np.where(np.abs(agreement) > 0.7, agreement * amplitude, 0)
+        # The same movement keeps the same sense from window to window; a new one is taken to push downwards.
+        overlap = weights @ self._weights / (np.linalg.norm(weights) * np.linalg.norm(self._weights) + 1e-9)
+        self._weights = weights = weights * np.sign(overlap if abs(overlap) > 0.3 else weights[1::2].sum() or 1)
+        period_s = 1 / frequencies[amplitudes[:, best].argmax()]
+        strokes = _strokes(times, speeds @ weights, period_s)
+        if len(strokes) < 3:
+            return None
+        row, column = divmod(best // 2, GRID)
+        return Rhythm(
+            strokes, period_s, np.array([column + 0.5, row + 0.5]) * self._cell, min(float(purity[best]), 1.0)
+        )
+
+
+def _strokes(times: Array, speed: Array, period_s: float) -> list[float]:
+    """The longest even run of times at which a full movement down turns into one up."""
+    even = np.arange(times[0], times[-1], 1 / RATE_HZ)
+    speed = np.interp(even, times, speed)
+    speed = gaussian_filter1d(speed, period_s * RATE_HZ / 10) - gaussian_filter1d(speed, period_s * RATE_HZ / 1.5)
+    reach, least = round(period_s * RATE_HZ / 2), 0.3 * np.percentile(np.abs(speed), 90)
+    runs: list[list[float]] = [[]]
+    for i in np.flatnonzero((speed[:-1] > 0) & (speed[1:] <= 0)):
+        if speed[max(i - reach, 0) : i + 1].max() > least and speed[i + 1 : i + reach + 1].min() < -least:
+            t = float(even[i] + speed[i] / (speed[i] - speed[i + 1]) / RATE_HZ)
+            if runs[-1] and abs((t - runs[-1][-1]) / period_s - 1) > MOST_UNEVEN:
+                runs.append([])
+            runs[-1].append(t)
+    return max(runs, key=len)

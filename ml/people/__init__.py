@@ -1,0 +1,1 @@
+"""Following each person through a clip, and saying what they are doing."""

@@ -1,0 +1,102 @@
+"""What is known about one tracked person."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from scipy.special import softmax
+
+from ml.actions.posture import LYING
+from ml.video.picture import Image
+from ml.vision import boxes
+from ml.vision.pose import Pose
+from ml.vision.runtime import Array
+from ml.vision.search import Lead
+from ml.vision.track import Track
+
+MEMORY_S = 0.6
+SAME_PICTURE = 0.8  # correlation
+
+
+def thumbnail(image: Image, box: Array) -> Array:
+    """The picture in a box, too coarse to be upset by noise. The product of two is their correlation."""
+    small = cv2.resize(boxes.patch(image, box), (12, 12), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
+    small -= small.mean()
+    return np.asarray(small / max(float(np.linalg.norm(small)), 1e-6))
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """A box and its picture at one time, kept to tell whether something worked out from them still holds."""
+
+    t: float
+    box: Array
+    picture: Array
+
+    @classmethod
+    def of(cls, t: float, image: Image, box: Array) -> "Glimpse":
+        return cls(t, box, thumbnail(image, box))
+
+    def same_shape(self, box: Array) -> float:
+        return float(
+            np.prod(
+                np.minimum(boxes.sides(box), boxes.sides(self.box))
+                / np.maximum(boxes.sides(box), boxes.sides(self.box))
+            )
+        )
+
+    def holds(self, image: Image, box: Array) -> bool:
+        return self.same_shape(box) > 0.7 and self.picture @ thumbnail(image, box) > SAME_PICTURE
+
+
+@dataclass(frozen=True)
+class Reading:
+    glimpse: Glimpse
+    evidence: Array  # log-odds of each posture
+    pose: Pose | None
+    pose_box: Array | None
+    seen: bool  # by the detector, or as a change against the empty scene; otherwise only held in place
+
+
+@dataclass(eq=False)
+class Body:
+    track: Track
+    lead: Lead
+    born_s: float
+    readings: list[Reading] = field(default_factory=list)
+    pose: Pose | None = None
+    posed: Glimpse | None = None
+    look: dict[str, float] | None = None  # what the crop was taken for
+    looked: Glimpse | None = None
+    upright_height: float | None = None
+    found: Glimpse | None = None  # the last time that anything showed where they were
+    shown: list[tuple[float, float]] = field(default_factory=list)  # stretches in which they have a box
+    ended_s: float | None = None
+
+    def posture(self, t: float, box: Array) -> Array:
+        """The probability of each posture, from the readings near `t` whose box had the same shape."""
+        weights = (
+            np.array([np.exp(-abs(r.glimpse.t - t) / MEMORY_S) * r.glimpse.same_shape(box) ** 2 for r in self.readings])
+            + 1e-12
+        )
+        return np.asarray(softmax(weights @ np.array([r.evidence for r in self.readings]) / weights.sum()))
+
+    @property
+    def is_down(self) -> bool:
+        return bool(self.readings) and self.readings[-1].evidence.argmax() == LYING
+
+    def reading_near(self, t: float) -> Reading:
+        return min(self.readings, key=lambda reading: abs(reading.glimpse.t - t))
+
+    def show(self, start_s: float, end_s: float) -> None:
+        if self.shown and start_s <= self.shown[-1][1]:
+            start_s = self.shown.pop()[0]
+        self.shown.append((start_s, end_s))
+
+    def is_shown(self, t: float) -> bool:
+        return any(start_s <= t <= end_s for start_s, end_s in self.shown)
+
+    def forget(self, before_s: float) -> None:
+        self.track.forget(before_s)
+        self.readings[:-1] = [reading for reading in self.readings[:-1] if reading.glimpse.t >= before_s]
+        self.shown = [span for span in self.shown if span[1] >= before_s]

@@ -1,0 +1,102 @@
+"""Reading postures at a look. The costly evidence is gathered only where the cheap evidence leaves doubt."""
+
+import numpy as np
+from scipy.special import softmax
+
+from ml.actions import phrases, posture
+from ml.people.body import Body, Glimpse, Reading
+from ml.types import Device
+from ml.video.picture import Image
+from ml.vision import boxes
+from ml.vision.embeddings import SIDE, SIGLIP, Embedder
+from ml.vision.ground import is_whole
+from ml.vision.pose import PoseEstimator
+from ml.vision.runtime import Array
+from ml.vision.vocabulary import Vocabulary
+
+LEAST_POSE_PIXELS = 48
+POSE_EVERY_S = 1.0
+MOST_POSES = 8
+MOST_LOOKS = 2
+LOOK_EVERY_S, STILL_LOOK_EVERY_S = 1.5, 6.0
+CLEARLY_UPRIGHT = 0.62
+CONTEXT = 1.25
+
+
+class PostureReader:
+    def __init__(self, device: Device) -> None:
+        self._poses = PoseEstimator()
+        self.stills = Embedder(SIGLIP, device)
+        self._vocabulary = Vocabulary(phrases.POSTURES)
+        self._phrases = self.stills.text.fixed(self._vocabulary.phrases)
+
+    def look(self, image: Image, box: Array) -> dict[str, float]:
+        """What the picture around a box is taken for: one of the postures, or nobody."""
+        crop = boxes.resized(boxes.patch(image, boxes.square(box, CONTEXT)), (SIDE, SIDE))
+        return self._vocabulary.shares(self.stills.logits([crop], self._phrases))
+
+    def read(self, t: float, image: Image, bodies: list[Body]) -> None:
+        """Add a reading to each body."""
+        self._pose(t, image, bodies)
+        size = image.shape[1], image.shape[0]
+        cheap = {body: _cheap_evidence(body, is_whole(body.track.box, size)) for body in bodies}
+        doubtful = [body for body in bodies if softmax(cheap[body])[posture.UPRIGHT] < CLEARLY_UPRIGHT]
+        due = [body for body in doubtful if _needs_look(body, t, image)]
+        due.sort(key=lambda body: -cheap[body][posture.LYING] - min(t - body.looked.t if body.looked else 3, 3))
+        for body in due[:MOST_LOOKS]:
+            body.look, body.looked = self.look(image, body.track.box), Glimpse.of(t, image, body.track.box)
+        evidence = dict(cheap)
+        for body in doubtful:
+            if body.look and body.looked and body.looked.same_shape(body.track.box) > 0.55:
+                evidence[body] = cheap[body] + posture.from_look(_own_look(body, body.look, cheap))
+            else:
+                # Shape and skeleton alone raise too many false alarms.
+                evidence[body] = cheap[body] + np.array([1.0, 0, 0, -2.0])
+        for body in bodies:
+            box = body.track.box
+            pose_box = body.posed.box if body.posed else None
+            body.readings.append(Reading(Glimpse.of(t, image, box), evidence[body], body.pose, pose_box, True))
+            width, height = boxes.sides(box)
+            if body not in doubtful and height > 1.8 * width:
+                body.upright_height = max(height, 0.9 * (body.upright_height or 0))
+
+    def _pose(self, t: float, image: Image, bodies: list[Body]) -> None:
+        def is_due(body: Body) -> bool:
+            if body.posed and body.posed.same_shape(body.track.box) < 0.75:
+                body.posed = body.pose = None
+            return not body.posed or t - body.posed.t >= POSE_EVERY_S * (
+                3 if body.posed.holds(image, body.track.box) else 1
+            )
+
+        due = [body for body in bodies if is_due(body) and boxes.sides(body.track.box).max() >= LEAST_POSE_PIXELS]
+        due = sorted(due, key=lambda body: (body.posed.t if body.posed else -1, -boxes.area(body.track.box)))[
+            :MOST_POSES
+        ]
+        for body, pose in zip(due, self._poses.estimate(image, [(b.track.box, b.pose) for b in due]), strict=True):
+            body.pose, body.posed = pose, Glimpse.of(t, image, body.track.box)
+
+
+def _cheap_evidence(body: Body, whole: bool) -> Array:
+    evidence = posture.from_shape(body.track.box, whole)
+    if body.upright_height:
+        evidence += posture.from_height(boxes.sides(body.track.box)[1] / body.upright_height)
+    if body.pose:
+        evidence += posture.from_pose(body.pose)
+    return evidence
+
+
+def _needs_look(body: Body, t: float, image: Image) -> bool:
+    if not body.looked or body.looked.same_shape(body.track.box) < 0.7:
+        return True
+    return t - body.looked.t >= (STILL_LOOK_EVERY_S if body.looked.holds(image, body.track.box) else LOOK_EVERY_S)
+
+
+def _own_look(body: Body, look: dict[str, float], cheap: dict[Body, Array]) -> dict[str, float]:
+    """A crop of a rescuer shows the casualty too. Whoever rises above a flatter neighbour is the one kneeling."""
+    box = body.track.box
+    for other, evidence in cheap.items():
+        beneath = other.track.box[1] > box[1] + 0.2 * boxes.sides(box)[1]
+        shared = boxes.inside(other.track.box, boxes.square(box, CONTEXT)).item() > 0.3
+        if beneath and shared and evidence[posture.LYING] > max(cheap[body][posture.LYING], 0):
+            return {**look, "lying": 0.0, "kneeling": look["kneeling"] + look["lying"] / 2}
+    return look

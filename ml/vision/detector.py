@@ -1,0 +1,89 @@
+"""Finding people and cars in one picture."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from ml.cache import hub_model
+from ml.types import Device
+from ml.video.picture import Image, fit
+from ml.vision import boxes
+from ml.vision.runtime import Array, Recipe
+
+if TYPE_CHECKING:
+    from torch import nn
+
+DETR = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
+STRIDE = 32
+LEAST_SCORE = 0.2
+VEHICLES = ("car", "truck", "bus")
+# What the detector tends to call somebody who is lying, huddled or seen from above.
+LOOK_ALIKES = ("teddy bear", "dog", "cat", "bird")
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    box: Array
+    score: float
+    doubtful: bool = False  # found in a way that also turns up furniture, so it needs checking before it is believed
+
+
+@dataclass(frozen=True)
+class Found:
+    people: list[Detection]
+    look_alikes: list[Detection]
+    cars: list[Detection]
+
+
+def _build() -> "nn.Module":
+    from ml.vision.modules import Objects
+
+    return Objects(hub_model(*DETR))
+
+
+def _dead_leaves() -> Iterator[Array]:
+    """Overlapping shapes of all sizes have the statistics of photographs, so quantising needs no real pictures."""
+    for seed in range(16):
+        random = np.random.default_rng(seed)
+        image = np.full((256, 320, 3), 128, np.uint8)
+        for radius in 3 / np.sqrt(random.uniform(0.001, 1, 1500)):
+            colour = np.clip(random.uniform(0, 255) + random.normal(0, 35, 3), 0, 255)
+            place, axes = random.uniform(0, (320, 256)), radius * random.uniform(0.3, (6, 3))
+            cv2.ellipse(image, (tuple(place), tuple(axes), random.uniform(0, 180)), colour.tolist(), -1, cv2.LINE_AA)
+        yield cv2.GaussianBlur(image, (0, 0), random.uniform(0.3, 1.5))[None]
+
+
+RECIPE = Recipe("detr-resnet-50-int8", _build, np.zeros((1, 352, 480, 3), np.uint8), (1, 2), _dead_leaves)
+
+
+class Detector:
+    def __init__(self, device: Device) -> None:
+        self._network = RECIPE.load(device)
+        classes = json.loads((hub_model(*DETR) / "config.json").read_bytes())["label2id"]
+        self._person = classes["person"]
+        self._vehicles, self._look_alikes = ([classes[name] for name in names] for names in (VEHICLES, LOOK_ALIKES))
+
+    def find(self, image: Image, pixels: int, turns: int = 0) -> Found:
+        """Boxes are in the pixels of `image`. The network sees it turned anticlockwise, at about `pixels`."""
+        size = image.shape[1], image.shape[0]
+        seen = np.rot90(boxes.resized(image, fit(size, pixels, STRIDE)), turns)
+        scores, found = (output[0] for output in self._network(np.ascontiguousarray(seen)[None]))
+        middle, extent = found[:, :2], found[:, 2:]
+        for _ in range(turns % 4):
+            middle, extent = np.c_[1 - middle[:, 1], middle[:, 0]], extent[:, ::-1]
+        xyxy = boxes.clipped(boxes.around(middle * size, extent * size), size)
+
+        def best_first(score: Array, doubtful: bool) -> list[Detection]:
+            return [
+                Detection(xyxy[i], float(score[i]), doubtful) for i in np.argsort(-score) if score[i] >= LEAST_SCORE
+            ]
+
+        return Found(
+            people=best_first(scores[:, self._person], turns != 0),
+            look_alikes=best_first(scores[:, self._look_alikes].sum(1), True),
+            cars=best_first(scores[:, self._vehicles].sum(1), False),
+        )

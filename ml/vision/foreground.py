@@ -1,0 +1,83 @@
+"""What differs from the empty scene. With a fixed camera this finds the people that the detector does not."""
+
+import cv2
+import numpy as np
+
+from ml.video.picture import Image, Size, fit
+from ml.vision import boxes
+from ml.vision.runtime import Array
+
+PIXELS = 320 * 240
+LEAST_DIFFERENCE = 22
+LEAST_BLOB_PIXELS = 60
+# More change than this is the light or the camera, not people.
+MOST_CHANGED_SHARE = 0.4
+LEARN_S = 1.0
+ABSORB_S = 8.0
+MOST_DRIFT_PIXELS = 1.5
+
+
+class Foreground:
+    """Boxes are in working pixels."""
+
+    def __init__(self, size: Size) -> None:
+        self._size = fit(size, min(PIXELS, size[0] * size[1]))
+        self._scale = np.tile(np.divide(self._size, size), 2)
+        shape = self._size[::-1]
+        self._background = np.zeros((*shape, 3), np.float32)
+        self._now = self._background
+        self._known = np.zeros(shape, bool)
+        self._mask = np.zeros(shape, np.uint8)
+
+    def blobs(self, rgb: Image, drift: float) -> list[Array]:
+        """The boxes of what has changed, largest first. `drift` is how far the camera has moved since the last call."""
+        self._now = cv2.GaussianBlur(boxes.resized(rgb, self._size), (3, 3), 0).astype(np.float32)
+        if drift * self._scale[0] > MOST_DRIFT_PIXELS:
+            self._known[:] = False
+        self._mask[:] = 0
+        if not self._known.any():
+            return []
+        known = self._known[::4, ::4]
+        gain = np.median((self._now[::4, ::4][known] + 8) / (self._background[::4, ::4][known] + 8), axis=0)
+        self._background *= gain.astype(np.float32)
+        difference = np.maximum.reduce(cv2.split(cv2.absdiff(self._now, self._background))) * self._known
+        changed = (difference > max(LEAST_DIFFERENCE, 5 * np.median(difference[::4, ::4]))).astype(np.uint8)
+        if changed.mean() > MOST_CHANGED_SHARE:
+            self._known[:] = False
+            return []
+        self._mask[:] = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        joined = cv2.morphologyEx(self._mask, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
+        found = []
+        for label in np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:20] + 1:
+            x, y, width, height, pixels = stats[label]
+            place = np.s_[max(y - 2, 0) : y + height + 2, max(x - 2, 0) : x + width + 2]
+            if pixels < LEAST_BLOB_PIXELS:
+                break
+            if self._has_left(place, labels[place] == label):
+                np.copyto(self._background[place], self._now[place], where=(labels[place] == label)[..., None])
+                self._mask[place][labels[place] == label] = 0
+            else:
+                found.append(np.array([x, y, x + width, y + height]) / self._scale)
+        return found
+
+    def share(self, box: Array) -> float:
+        return float(boxes.patch(self._mask, box * self._scale).mean())
+
+    def learn(self, people: list[Array], step_s: float) -> None:
+        """Take in everything but the people, so that somebody who lies still never becomes background."""
+        rate = np.where(self._known, np.minimum(step_s / np.where(self._mask, ABSORB_S, LEARN_S), 1), 1)
+        for box in people:
+            boxes.patch(rate, boxes.grown(box, 1.1) * self._scale)[:] = 0
+        self._background += rate[..., None].astype(np.float32) * (self._now - self._background)
+        self._known |= rate > 0
+
+    def _has_left(self, place: tuple[slice, slice], blob: Array) -> bool:
+        """A change whose outline is in the old picture, and not the new, is the hole left by something that went."""
+        kernel = np.ones((3, 3), np.uint8)
+        outline = cv2.morphologyEx(blob.astype(np.uint8), cv2.MORPH_GRADIENT, kernel)
+        now, before = (
+            sum(cv2.mean(cv2.morphologyEx(image[place], cv2.MORPH_GRADIENT, kernel), outline))
+            for image in (self._now, self._background)
+        )
+        return now < 0.5 * before

@@ -1,0 +1,78 @@
+"""The pretrained networks as torch modules that take 8-bit RGB pictures or tokens, ready to run or convert."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+from transformers import AutoModel, AutoModelForObjectDetection
+from transformers.utils import logging
+
+IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+CENTRED = (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)
+
+logging.set_verbosity_error()
+logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+
+
+def _pretrained(loader: Any, folder: Path) -> Any:
+    return loader.from_pretrained(folder, use_safetensors=True, trust_remote_code=False, local_files_only=True)
+
+
+class Pixels(nn.Module):
+    """From bytes with the channel last to standardised floats with the channel first."""
+
+    def __init__(self, mean: tuple[float, ...], deviation: tuple[float, ...]) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(255 * torch.tensor(mean).view(3, 1, 1))
+        self.deviation = nn.Buffer(255 * torch.tensor(deviation).view(3, 1, 1))
+
+    def forward(self, images: Tensor) -> Tensor:
+        return (images.permute(0, 3, 1, 2).float() - self.mean) / self.deviation
+
+
+class Objects(nn.Module):
+    """For each of the detector's queries: the probability of each class, and a centre and size in 0 to 1."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.pixels = Pixels(*IMAGENET)
+        self.detector = _pretrained(AutoModelForObjectDetection, folder)
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        found = self.detector(pixel_values=self.pixels(images))
+        return found.logits.softmax(-1), found.pred_boxes
+
+
+class WindowEmbedding(nn.Module):
+    """X-CLIP's embedding of eight frames."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.pixels = Pixels(*IMAGENET)
+        self.model = _pretrained(AutoModel, folder)
+
+    def forward(self, frames: Tensor) -> tuple[Tensor]:
+        return (normalize(self.model.get_video_features(self.pixels(frames)[None]).pooler_output),)
+
+
+class StillEmbedding(nn.Module):
+    """SigLIP's embedding of each picture."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.pixels = Pixels(*CENTRED)
+        self.model = _pretrained(AutoModel, folder)
+
+    def forward(self, images: Tensor) -> tuple[Tensor]:
+        return (normalize(self.model.get_image_features(self.pixels(images)).pooler_output),)
+
+
+class TextEmbedding(nn.Module):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.model = _pretrained(AutoModel, folder)
+
+    def forward(self, tokens: Tensor) -> tuple[Tensor]:
+        return (normalize(self.model.get_text_features(tokens).pooler_output),)

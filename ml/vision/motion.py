@@ -1,0 +1,143 @@
+"""The one pass over a clip that every model shares: decoding, optical flow, camera motion and cuts."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import cv2
+import numpy as np
+
+from ml.video.decode import Video
+from ml.video.picture import Image, Picture, Size, fit
+from ml.vision import boxes
+from ml.vision.camera_motion import STILL, camera_motion, moved
+from ml.vision.quality import unusable
+from ml.vision.runtime import Array
+
+# Gives 10 to 16 samples a second from any faster clip, which single chest compressions need.
+SAMPLE_STEP_S = 0.06
+WORK_PIXELS = 960 * 540
+FLOW_PIXELS = 320 * 240
+# A cut leaves this share of the picture's contrast unexplained by flow, and several times more than is usual.
+CUT_RESIDUAL = 0.22
+CUT_SURPRISE = 3.0
+
+
+@dataclass(frozen=True)
+class Motion:
+    """How the picture changed since the sample before. Boxes and `camera` are in working pixels."""
+
+    t: float
+    step_s: float
+    cut: bool  # the first sample of a shot; nothing carries over to it
+    camera: Array
+    flow: Array  # with the camera's movement taken out, at its own smaller size
+    scale: Array  # flow pixels per working pixel, in x and y
+
+    def shift(self, box: Array) -> Array:
+        """How far the thing in a box moved. The faster half of its middle is used, as the rest may be background."""
+        vectors = boxes.patch(self.flow, boxes.grown(box, 0.7) * np.tile(self.scale, 2))
+        stride = max(1, round(np.sqrt(vectors.size / 400)))
+        vectors = vectors[::stride, ::stride].reshape(-1, 2)
+        order = np.argsort((vectors**2).sum(1))
+        faster: Array = np.median(vectors[order[len(order) // 2 :]], axis=0) / self.scale
+        return faster
+
+    def stirring(self, box: Array) -> float:
+        """How fast the most restless part of a box moves, in lengths of the box a second."""
+        speeds = np.linalg.norm(boxes.patch(self.flow, box * np.tile(self.scale, 2))[::2, ::2] / self.scale, axis=2)
+        return float(np.percentile(speeds, 90) / max(boxes.sides(box).max() * self.step_s, 1e-6))
+
+    def forward(self, box: Array) -> Array:
+        return np.asarray(moved(box, self.camera) + np.tile(self.shift(box), 2))
+
+    def backward(self, box: Array) -> Array:
+        before = moved(box, cv2.invertAffineTransform(self.camera))
+        return np.asarray(before - np.tile(self.shift(before - np.tile(self.shift(before), 2)), 2))
+
+
+@dataclass(frozen=True)
+class Sample:
+    picture: Picture
+    size: Size  # in working pixels
+    grey: Image  # at the size of the flow
+    motion: Motion
+    frame_times: list[float]  # of this frame and of those skipped after it
+    end_s: float
+    last: bool
+    unusable: str | None  # why nothing can be judged in it
+
+    @property
+    def t(self) -> float:
+        return self.picture.t
+
+    @cached_property
+    def rgb(self) -> Image:
+        return self.picture.rgb(self.size)
+
+
+def working_size(video: Video) -> Size:
+    return fit(video.size, WORK_PIXELS) if video.width * video.height > WORK_PIXELS else video.size
+
+
+def samples(video: Video) -> Iterator[Sample]:
+    size = working_size(video)
+    flow_size = fit(video.size, min(FLOW_PIXELS, 2 * video.width * video.height), 8)
+    meter = MotionMeter(size, (max(flow_size[0], 32), max(flow_size[1], 32)))
+    for picture, frame_times, next_s in _thinned(video.pictures()):
+        grey = picture.grey(meter.size)
+        lost = video.gaps and video.gaps[-1]["end_s"] == next_s
+        end_s = video.gaps[-1]["start_s"] if lost else next_s or video.end_s
+        motion = meter.measure(picture.t, grey)
+        yield Sample(picture, size, grey, motion, frame_times, end_s, next_s is None, unusable(grey))
+
+
+def _thinned(pictures: Iterator[Picture]) -> Iterator[tuple[Picture, list[float], float | None]]:
+    """Each kept picture, the times of the frames that it stands for, and the time of the next one kept."""
+    kept = next(pictures)
+    times = [kept.t]
+    for picture in pictures:
+        if picture.t - kept.t >= SAMPLE_STEP_S:
+            yield kept, times, picture.t
+            kept, times = picture, []
+        times.append(picture.t)
+    yield kept, times, None
+
+
+class MotionMeter:
+    def __init__(self, working: Size, size: Size) -> None:
+        self.size = size
+        self._scale = np.divide(size, working)
+        self._dis = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
+        self._dis.setFinestScale(1)
+        self._before: tuple[float, Image] | None = None
+        self._residuals: deque[float] = deque([0.0], maxlen=5)
+
+    def measure(self, t: float, grey: Image) -> Motion:
+        (before_s, before), self._before = self._before or (t, grey), (t, grey)
+        if before is not grey:
+            flow = self._dis.calc(before, grey, None)  # type: ignore[call-overload]
+            if not self._is_cut(before, grey, flow):
+                camera = camera_motion(before, flow)
+                if camera is not STILL:
+                    flow -= cv2.transform(_pixel_grid(self.size), camera - STILL)
+                    camera = camera * np.r_[self._scale, 1] / self._scale[:, None]
+                return Motion(t, t - before_s, False, camera, flow, self._scale)
+        return Motion(t, t - before_s, True, STILL, np.zeros((*grey.shape, 2), np.float32), self._scale)
+
+    def _is_cut(self, before: Image, grey: Image, flow: Array) -> bool:
+        # Dense flow can bend almost any picture into another, so only its smooth part may explain the change.
+        smooth = cv2.blur(flow, (25, 25))
+        back = cv2.remap(grey, _pixel_grid(self.size) + smooth, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        change = cv2.subtract(back, before, dtype=cv2.CV_16S)[::2, ::2]
+        contrast = max(before[::4, ::4].std(), grey[::4, ::4].std(), 20.0)
+        residual = float(np.abs(change - change.mean()).mean() / contrast)
+        usual = np.median(self._residuals)
+        self._residuals.append(residual)
+        return bool(residual > max(CUT_RESIDUAL, CUT_SURPRISE * usual))
+
+
+@cache
+def _pixel_grid(size: Size) -> Array:
+    return np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))

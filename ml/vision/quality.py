@@ -1,0 +1,36 @@
+"""Stretches of a clip in which nothing can be judged."""
+
+import cv2
+import numpy as np
+
+from ml.types import Gap
+from ml.video.picture import Image
+
+# Grey levels. The top of the range is used, so that a torch beam or one warm body makes a picture usable.
+DARKEST_HIGHLIGHT = 20
+FAINTEST_EDGE = 7
+TOP_PERCENTILE = 99.8
+LEAST_GAP_S = 0.5
+
+
+def unusable(grey: Image) -> str | None:
+    if np.percentile(grey[::2, ::2], TOP_PERCENTILE) < DARKEST_HIGHLIGHT:
+        return "too dark to judge"
+    if np.percentile(np.abs(cv2.Laplacian(grey, cv2.CV_16S))[::2, ::2], TOP_PERCENTILE) < FAINTEST_EDGE:
+        return "too blurred to judge"
+    return None
+
+
+class QualityGaps:
+    def __init__(self) -> None:
+        self._gaps: list[Gap] = []
+
+    def note(self, start_s: float, end_s: float, cause: str | None) -> None:
+        if cause and self._gaps and self._gaps[-1]["cause"] == cause and start_s - self._gaps[-1]["end_s"] < 0.1:
+            self._gaps[-1] = Gap(start_s=self._gaps[-1]["start_s"], end_s=end_s, cause=cause)
+        elif cause:
+            self._gaps.append(Gap(start_s=start_s, end_s=end_s, cause=cause))
+
+    def found(self, clip_s: float) -> list[Gap]:
+        """A flash or a jolt hides nothing worth reporting, unless it is most of the clip."""
+        return [gap for gap in self._gaps if gap["end_s"] - gap["start_s"] >= min(LEAST_GAP_S, clip_s / 2)]

@@ -1,0 +1,95 @@
+"""One person's or car's boxes over the last few seconds."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from ml.video.picture import Image
+from ml.vision import boxes
+from ml.vision.camera_motion import moved
+from ml.vision.motion import Motion
+from ml.vision.runtime import Array
+
+VELOCITY_S = 1.0
+COAST_S = 1.5
+
+
+def clothing(image: Image, box: Array) -> Array:
+    """Colours of the upper and lower body, as a unit vector. The product of two says how alike they are."""
+    body = cv2.resize(boxes.patch(image, boxes.around(boxes.centre(box), boxes.sides(box) * (0.5, 0.8))), (8, 24))
+    levels = cv2.cvtColor(body, cv2.COLOR_RGB2YCrCb).reshape(2, -1, 3).astype(np.float32)
+    # Soft bins, so that a small change of light does not move a colour into another bin altogether.
+    centres = np.array([np.linspace(10, 230, 6), np.linspace(103, 153, 6), np.linspace(103, 153, 6)])
+    distance = (np.clip(levels[..., None], centres[:, :1], centres[:, -1:]) - centres) / np.diff(centres)[:, :1]
+    weights = np.maximum(1 - np.abs(distance), 0)
+    counts = np.einsum("pni,pnj,pnk->pijk", weights[:, :, 0], weights[:, :, 1], weights[:, :, 2]).ravel()
+    return np.asarray(np.sqrt(counts / counts.sum()))
+
+
+@dataclass(eq=False)
+class Track:
+    """Boxes after `placed_s` are guesses from flow, and are corrected when the track is next placed."""
+
+    id: int
+    clothing: Array
+    seen_s: float  # when the detector last found it
+    placed_s: float  # when its box was last fixed, by the detector or otherwise
+    times: list[float]
+    path: list[Array]
+    cameras: list[Array]  # the camera's move that led to each box
+    sightings: int = 1
+    velocity: Array = field(default_factory=lambda: np.zeros(2))
+    anchor: Array = field(default_factory=lambda: np.zeros(4))  # the last placed box, following only the camera
+
+    @property
+    def box(self) -> Array:
+        return self.path[-1]
+
+    @property
+    def coasted(self) -> Array:
+        """Where it would be had it kept its pace. Flow follows whoever passes in front; this does not."""
+        return np.asarray(self.anchor + np.tile(self.velocity, 2) * min(self.times[-1] - self.placed_s, COAST_S))
+
+    def carry(self, motion: Motion) -> None:
+        self.path.append(motion.forward(self.box))
+        self.times.append(motion.t)
+        self.cameras.append(motion.camera)
+        self.anchor = moved(self.anchor, motion.camera)
+
+    def place(self, box: Array, by_flow: bool = True) -> None:
+        """Fix the newest box, and bend the guesses since the last fix so that they lead to it."""
+        now, first = self.times[-1], bisect_right(self.times, self.placed_s)
+        for index in range(first, len(self.path)):
+            if not by_flow:
+                self.path[index] = moved(self.path[index - 1], self.cameras[index]) if index else self.anchor
+        error = box - self.box
+        for index in range(first, len(self.path)):
+            self.path[index] = self.path[index] + error * (self.times[index] - self.placed_s) / (now - self.placed_s)
+        self.path[-1] = self.anchor = box
+        self.placed_s = now
+        times, steady = self.steady(now - VELOCITY_S, now)
+        if len(times) > 1:
+            self.velocity = boxes.centre(steady[-1] - steady[0]) / (times[-1] - times[0])
+
+    def steady(self, start_s: float, end_s: float) -> tuple[Array, Array]:
+        """Times and boxes of the placed part of a stretch, as a camera that stood still would have seen them."""
+        first, last = bisect_left(self.times, start_s), bisect_right(self.times, min(end_s, self.placed_s))
+        path, cameras = np.array(self.path[first:last]).reshape(-1, 4), np.array(self.cameras[first + 1 : last])
+        if len(path) > 1:
+            corners = path[:-1].reshape(-1, 2, 2)
+            after = corners @ cameras[:, :, :2].transpose(0, 2, 1) + cameras[:, None, :, 2]
+            path[1:] -= np.cumsum((after - corners).reshape(-1, 4), axis=0)
+        return np.array(self.times[first:last]), path
+
+    def box_at(self, t: float) -> Array:
+        after = bisect_left(self.times, t)
+        if after in (0, len(self.times)):
+            return self.path[min(after, len(self.path) - 1)]
+        share = (t - self.times[after - 1]) / (self.times[after] - self.times[after - 1])
+        return np.asarray(self.path[after - 1] + share * (self.path[after] - self.path[after - 1]))
+
+    def forget(self, before_s: float) -> None:
+        old = min(bisect_left(self.times, before_s), len(self.times) - 1)
+        del self.times[:old], self.path[:old], self.cameras[:old]
