@@ -38,11 +38,12 @@ class Video:
             first = next((frame for frame, _ in _decode(container, stream) if frame), None)
             if first is None:
                 raise BadVideo("The file has no picture that can be decoded. It may be damaged or encrypted.")
-            self._orientation = Orientation.of(first)
+            self.orientation = Orientation.of(first)
             shown = (round(first.width * (stream.sample_aspect_ratio or 1)), first.height)
-            self.width, self.height = reversed(shown) if self._orientation.transposed else shown
+            self.width, self.height = reversed(shown) if self.orientation.transposed else shown
             untimed = first.pts is None or container.format.flags & Flags.no_timestamps.value
             self.timing: Timing = "given" if fps else "assumed" if untimed else "file"
+            self.start_s = 0.0 if untimed else first.time  # on the file's own clock
             file_fps = float(
                 (stream.guessed_rate if untimed else stream.average_rate or stream.guessed_rate) or ASSUMED_FPS
             )
@@ -65,7 +66,7 @@ class Video:
 
     def pictures(self) -> Iterator[Picture]:
         self.end_s, self.gaps, self._bytes_read = 0.0, [], 0
-        scaler, contrast = Scaler(self._orientation), _Contrast()
+        scaler, contrast = Scaler(self.orientation), _Contrast()
         damaged = False
         with open_container(self.path) as container:
             clock = _Clock(self.fps, self.timing == "file", bool(container.format.flags & Flags.ts_discont.value))

@@ -98,9 +98,7 @@ def _in_short(result: "Result") -> str:
     likely = {event["label"] for event in result["events"] if event["status"] == "likely"}
     possible = {event["label"] for event in result["events"]} - likely
     found = [
-        f"{word} {', '.join(sorted(labels))}"
-        for word, labels in (("likely", likely), ("possible", possible))
-        if labels
+        f"{word} {', '.join(sorted(labels))}" for word, labels in (("likely", likely), ("possible", possible)) if labels
     ]
     gaps = ["part of the clip was not analysed"] if result["partial"] else []
     return "; ".join([*(found or ["nothing found, which is not an all-clear"]), *gaps])

@@ -1,0 +1,128 @@
+"""A copy of a clip that any browser plays, whose currentTime is the result's `t`.
+
+The copy is an MP4 of H.264 and AAC, with none of the original's tags: they may hold the place of recording.
+"""
+
+import heapq
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+from av import Packet, VideoFrame
+from av.container import InputContainer, OutputContainer
+from av.video.stream import VideoStream
+
+from ml.video.container import main_stream, open_container
+from ml.video.decode import CLOCK_JUMP_S, Video
+from ml.video.picture import fit
+from ml.video.sound import sound_packets
+
+MOST_PIXELS = 1280 * 720
+MILLISECOND = Fraction(1, 1000)
+KEYFRAME_EVERY_S = 2  # a seek decodes from the keyframe before it
+BT601, LIMITED_RANGE = 6, 1  # what FFmpeg's scaler makes of RGB; untagged, a browser would guess otherwise
+PLAIN_PROFILES = ("Constrained Baseline", "Baseline", "Main", "High")
+INTERLACED_ORDERS = (2, 3, 4, 5)
+
+
+class _Irregular(Exception):
+    """The stream has timestamps or damage that only decoding can put right."""
+
+
+def write_playback(video: Video, target: Path, transcode: bool = False) -> Iterator[float]:
+    """Write the copy, yielding progress from 0 to 1. The picture is copied as it is wherever a browser can play it."""
+    if not transcode and _plays_as_it_is(video):
+        try:
+            yield from _write(video, target, transcode=False)
+            return
+        except (_Irregular, av.FFmpegError):
+            pass
+    yield from _write(video, target, transcode=True)
+
+
+def _plays_as_it_is(video: Video) -> bool:
+    turn = video.orientation
+    mirrored = turn.transposed ^ turn.flip_x ^ turn.flip_y  # not every browser applies a mirror
+    with open_container(video.path) as container:
+        codec = main_stream(container).codec_context
+        return (
+            video.timing == "file"
+            and not mirrored
+            and container.format.name != "avi"  # it records the order of decoding, not of showing
+            and codec.name == "h264"
+            and codec.profile in PLAIN_PROFILES
+            and codec.pix_fmt in ("yuv420p", "yuvj420p")
+            and codec.field_order not in INTERLACED_ORDERS
+        )
+
+
+def _write(video: Video, target: Path, transcode: bool) -> Iterator[float]:
+    with (
+        open_container(video.path) as picture_source,
+        open_container(video.path) as sound_source,
+        av.open(str(target), "w", format="mp4", container_options={"movflags": "+faststart"}) as output,
+    ):
+        pictures = _encoded(video, output) if transcode else _copied(video, picture_source, output)
+        # Sound would not match a picture that plays at another rate than the file's.
+        sound = sound_packets(sound_source, output, video.start_s) if video.timing == "file" else iter(())
+        for packet in heapq.merge(pictures, sound, key=_decoded_at_s):
+            t = max(_decoded_at_s(packet), 0.0)
+            output.mux(packet)
+            yield video.progress(t)
+
+
+def _decoded_at_s(packet: "Packet[Any]") -> float:
+    return float((packet.dts or 0) * packet.time_base)
+
+
+def _copied(video: Video, source: InputContainer, output: OutputContainer) -> Iterator["Packet[Any]"]:
+    stream = main_stream(source)
+    copy = output.add_stream_from_template(stream)
+    assert stream.time_base
+    origin, longest_step = round(video.start_s / stream.time_base), CLOCK_JUMP_S / stream.time_base
+
+    def packets() -> Iterator["Packet[Any]"]:
+        last_pts = None
+        for packet in source.demux(stream):
+            if not packet.size:
+                continue
+            if packet.pts is None or packet.is_corrupt:
+                raise _Irregular
+            if not packet.is_keyframe if last_pts is None else not 0 < abs(packet.pts - last_pts) <= longest_step:
+                raise _Irregular
+            last_pts = packet.pts
+            packet.pts -= origin
+            packet.dts = None if packet.dts is None else packet.dts - origin
+            packet.stream = copy
+            yield packet
+
+    return packets()
+
+
+def _encoded(video: Video, output: OutputContainer) -> Iterator["Packet[Any]"]:
+    size = fit(video.size, min(MOST_PIXELS, video.width * video.height))
+    stream = _add_encoder(output, size, video.fps)
+
+    def packets() -> Iterator["Packet[Any]"]:
+        pts = -1
+        for picture in video.pictures():
+            frame = VideoFrame.from_ndarray(picture.rgb(size), "rgb24")
+            frame.pts = pts = max(round(picture.t * 1000), pts + 1)
+            frame.time_base = MILLISECOND
+            yield from stream.encode(frame)
+        yield from stream.encode(None)
+
+    return packets()
+
+
+def _add_encoder(output: OutputContainer, size: tuple[int, int], fps: float) -> VideoStream:
+    keyframe_every = max(round(KEYFRAME_EVERY_S * fps), 1)
+    options = {"preset": "veryfast", "crf": "23", "bf": "0", "g": str(keyframe_every)}
+    stream = output.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
+    stream.width, stream.height = size
+    stream.pix_fmt = "yuv420p"
+    stream.colorspace, stream.color_range = BT601, LIMITED_RANGE
+    stream.time_base = stream.codec_context.time_base = MILLISECOND
+    return stream

@@ -1,0 +1,3 @@
+import { keepFresh } from "./live.js";
+
+keepFresh("live", 4000);

@@ -1,0 +1,46 @@
+// What the timeline shows: a lane for gaps, one for each label with events, and one for each person.
+import { capitalised, fromTo } from "../format.js";
+
+const GAP = { key: "Not analysed", label: "unknown", hatched: true };
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(keyOf(item))) groups.set(keyOf(item), []);
+    groups.get(keyOf(item)).push(item);
+  }
+  return [...groups];
+}
+
+/** `kind` is { key, label, hatched }: the words in the legend, the label whose colour it has, and its fill. */
+const bar = (span, kind, words) => ({ ...kind, start_s: span.start_s, end_s: span.end_s, text: `${words}, ${fromTo(span)}` });
+
+export function sceneLanes(analysis) {
+  const events = groupBy(analysis.events.values(), (event) => event.label)
+    .sort(([a], [b]) => analysis.urgencyOf(a) - analysis.urgencyOf(b))
+    .map(([label, group]) => ({
+      name: analysis.nameOf(label),
+      bars: group.map((event) => {
+        const kind = event.status === "possible" ? { key: "Possible", label, hatched: true } : { label };
+        return bar(event, kind, `${capitalised(event.status)}: ${analysis.nameOf(label)}`);
+      }),
+    }));
+  const gaps = analysis.summary.gaps.map((gap) => bar(gap, GAP, capitalised(gap.cause)));
+  return gaps.length ? [...events, { name: GAP.key, bars: gaps }] : events;
+}
+
+/** The people seen between these times, with those who were down first. */
+export function personLanes(analysis, [start_s, end_s]) {
+  const inView = [...analysis.spans.values()].filter((span) => span.end_s >= start_s && span.start_s <= end_s);
+  const wasDown = (spans) => spans.some((span) => span.label === "lying" || span.label === "last_seen");
+  return groupBy(inView, (span) => span.person)
+    .map(([person, spans]) => ({ person, spans, down: wasDown(spans) }))
+    .sort((a, b) => b.down - a.down || a.person - b.person)
+    .map(({ person, spans }) => ({
+      name: `Person ${person}`,
+      bars: spans.map((span) => {
+        const key = capitalised(span.label.replace("_", " "));
+        return bar(span, { key, label: span.label, hatched: span.label === "last_seen", thin: true }, key);
+      }),
+    }));
+}

@@ -1,0 +1,58 @@
+// Boxes, labels and skeletons for one frame.
+import { Drawing } from "../drawing.js";
+import { clock } from "../format.js";
+import { labelColour } from "../theme.js";
+
+const SHOWS_SPEED = ["walking", "running"];
+const LEAST_WIDTH_FOR_WORDS = 520; // of the picture; in a crowd on a phone, words would hide the people
+const CROWD = 4;
+
+export function drawOverlay(canvas, analysis, frame, { boxes, skeletons }) {
+  const { clip, speeds } = analysis.summary;
+  const drawing = new Drawing(canvas, clip);
+  const people = frame?.people ?? [];
+  if (skeletons) for (const person of people) drawSkeleton(drawing, person, analysis.bones);
+  if (!boxes) return;
+
+  for (const zone of zonesOf(analysis.calibration, clip)) drawing.zone(zone);
+  for (const { box } of frame?.cars ?? []) {
+    drawing.box(box, labelColour("car"), { dash: [2, 3], width: 1 });
+    drawing.tag(box, "car", labelColour("car"));
+  }
+  for (const person of people) {
+    const lost = "last_seen_s" in person;
+    drawing.box(person.box, labelColour(person.label), { dash: lost ? [7, 5] : [], width: isDown(person) ? 3 : 2 });
+  }
+  const brief = drawing.width < LEAST_WIDTH_FOR_WORDS && people.length > CROWD;
+  // People who are down come last, so that nothing covers their tags.
+  for (const person of [...people].sort((a, b) => isDown(a) - isDown(b))) {
+    const text = brief && !isDown(person) ? String(person.id) : captionOf(person, speeds);
+    drawing.tag(person.box, text, labelColour(person.label));
+  }
+}
+
+const isDown = (person) => person.label === "lying" || "last_seen_s" in person;
+
+export function captionOf(person, speeds) {
+  if ("last_seen_s" in person) return `${person.id} last seen ${clock(person.last_seen_s)}`;
+  if (person.speed_kmh === null || !SHOWS_SPEED.includes(person.label)) return `${person.id} ${person.label}`;
+  const speed = speeds === "calibrated" ? person.speed_kmh.toFixed(1) : `~${Math.round(person.speed_kmh)}`;
+  return `${person.id} ${person.label} ${speed} km/h`;
+}
+
+function drawSkeleton(drawing, { skeleton, label }, bones) {
+  if (!skeleton) return;
+  for (const [from, to] of bones) {
+    if (skeleton[from] && skeleton[to]) drawing.line([skeleton[from], skeleton[to]], labelColour(label), { width: 1.5 });
+  }
+}
+
+/** A calibration's zones, in the pixels of this clip. */
+export function zonesOf(calibration, clip) {
+  return (calibration?.zones ?? []).map(({ name, pixels }) => ({ name, pixels: pixels.map(toClip(calibration, clip)) }));
+}
+
+export function toClip({ size }, clip) {
+  const [width, height] = size ?? [clip.width, clip.height];
+  return ([x, y]) => [(x * clip.width) / width, (y * clip.height) / height];
+}

@@ -1,0 +1,1 @@
+"""Teams, users and their ways of signing in."""

@@ -1,0 +1,1 @@
+"""Clips, their analyses, and the pages, routes and socket that show them."""

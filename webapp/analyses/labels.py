@@ -1,0 +1,24 @@
+"""How labels are named and ranked on the pages. A label that is not listed is a user's own, and is shown as typed."""
+
+# Most urgent first.
+EVENT_NAMES = {
+    "cpr": "CPR",
+    "lying": "Person down",
+    "danger_zone": "In a danger zone",
+    "carrying": "Carrying",
+    "oxygen": "Oxygen",
+    "bandaging": "Bandaging",
+    "infusion": "Infusion",
+    "injection": "Injection",
+    "crowd_running": "Many running",
+    "running": "Running",
+}
+
+
+def event_name(label: str) -> str:
+    return EVENT_NAMES.get(label, label)
+
+
+def urgency(label: str) -> int:
+    """Lower is more urgent."""
+    return list(EVENT_NAMES).index(label) if label in EVENT_NAMES else len(EVENT_NAMES)

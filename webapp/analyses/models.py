@@ -1,0 +1,173 @@
+"""Every file made from a clip lies in the clip's folder."""
+
+from typing import cast
+from uuid import uuid4
+
+from django.db import models
+
+from ml import types
+from ml.calibration import parse_calibration
+from ml.result import NOTHING_YET
+from webapp.accounts.models import Team, User
+from webapp.jobs.models import Job
+
+
+class Clip(models.Model):
+    team = models.ForeignKey(Team, models.PROTECT, related_name="clips")
+    uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    uploaded_at = models.DateTimeField(auto_now_add=True)
+    name = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64)
+    key = models.UUIDField(default=uuid4)
+    original = models.FileField()
+    # As displayed, and as the file's header claims.
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    duration_s = models.FloatField()
+    fps = models.FloatField()
+    timing = models.CharField(max_length=10)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "sha256"], name="one_clip_per_file")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def folder(self) -> str:
+        return f"clips/{self.key}"
+
+
+class Playback(models.Model):
+    """The copy of a clip that browsers play. A clip has one for each frame rate that it was analysed at."""
+
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="playbacks")
+    job = models.OneToOneField(Job, models.PROTECT)
+    fps = models.FloatField(null=True)
+    transcode = models.BooleanField(default=False)  # even where the picture could be copied
+    file = models.FileField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Playback {self.pk}"
+
+
+class AnalysisQuerySet(models.QuerySet["Analysis"]):
+    def visible_to(self, user: User) -> "AnalysisQuerySet":
+        """The one rule of access, for pages, media, the API and sockets."""
+        return self.filter(clip__team__users=user, clip__team__users__is_active=True).select_related("clip", "job")
+
+
+class Analysis(models.Model):
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="analyses")
+    job = models.OneToOneField(Job, models.PROTECT)
+    playback = models.ForeignKey(Playback, models.RESTRICT, related_name="analyses")
+    started_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    # What was asked for. The calibration is a copy, so that a later change to the camera changes no result.
+    model_name = models.CharField(max_length=100)
+    model_version = models.CharField(max_length=100)
+    camera_type = models.CharField(max_length=10)
+    labels = models.JSONField(default=list)
+    fps = models.FloatField(null=True)
+    camera_name = models.CharField(max_length=80, blank=True)
+    calibration = models.JSONField(null=True)
+
+    # How far it has come.
+    seq = models.PositiveIntegerField(default=0)
+    updates_stored = models.PositiveIntegerField(default=0)
+    stored_summary = models.JSONField(null=True)
+
+    objects = AnalysisQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "analyses"
+
+    def __str__(self) -> str:
+        return f"Analysis {self.pk}"
+
+    @property
+    def summary(self) -> types.Summary:
+        return self.stored_summary or NOTHING_YET
+
+    @property
+    def options(self) -> types.Options:
+        calibration = parse_calibration(self.calibration) if self.calibration else None
+        return types.Options(cast(types.CameraType, self.camera_type), tuple(self.labels), self.fps, calibration)
+
+    @property
+    def clip_facts(self) -> types.ClipFacts:
+        clip = self.clip
+        return types.ClipFacts(
+            name=clip.name,
+            sha256=clip.sha256,
+            duration_s=round(clip.duration_s * clip.fps / (self.fps or clip.fps), 3),
+            width=clip.width,
+            height=clip.height,
+            timing="given" if self.fps else cast(types.Timing, clip.timing),
+        )
+
+
+class Batch(models.Model):
+    """One socket message, and the only place where frames are kept."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="batches")
+    seq = models.PositiveIntegerField()
+    progress = models.FloatField()
+    first_s = models.FloatField(null=True)  # the times of its first and last frame
+    last_s = models.FloatField(null=True)
+    events = models.JSONField()
+    spans = models.JSONField()
+    frames = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "seq"], name="one_batch_per_seq")]
+        indexes = [models.Index(fields=["analysis", "last_s", "first_s"])]
+
+    def __str__(self) -> str:
+        return f"Batch {self.seq}"
+
+
+class Event(models.Model):
+    """The model's latest word on an event."""
+
+    COLUMNS = ("label", "start_s", "end_s", "person", "confidence", "status")
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="events")
+    number = models.PositiveIntegerField()  # its id in the result
+    label = models.CharField(max_length=200)
+    start_s = models.FloatField()
+    end_s = models.FloatField()
+    person = models.PositiveIntegerField(null=True)
+    confidence = models.FloatField()
+    status = models.CharField(max_length=10)
+    details = models.JSONField(default=dict)  # the keys that only some labels have
+    thumbnail = models.FileField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "number"], name="one_event_per_number")]
+
+    def __str__(self) -> str:
+        return self.label
+
+    def as_result(self) -> types.Event:
+        return cast(
+            types.Event, {"id": self.number, **{key: getattr(self, key) for key in self.COLUMNS}, **self.details}
+        )
+
+
+class PersonSpan(models.Model):
+    """A stretch in which one person kept one label. The timeline draws these, and so needs no frames."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="spans")
+    person = models.PositiveIntegerField()
+    label = models.CharField(max_length=200)
+    start_s = models.FloatField()
+    end_s = models.FloatField()
+    ongoing = models.BooleanField()  # it reaches the latest stored frame
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "person", "start_s"], name="one_span_per_start")]
+        indexes = [models.Index(fields=["analysis", "ongoing"])]
+
+    def __str__(self) -> str:
+        return self.label

@@ -1,0 +1,73 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from ml.registry import DEFAULT_MODEL, FPS_RANGE, MODELS
+from ml.types import BONES
+from webapp.accounts.access import SignedInRequest
+from webapp.analyses.api import find_analysis, state_of
+from webapp.analyses.labels import EVENT_NAMES
+from webapp.analyses.models import Analysis
+from webapp.analyses.rows import rows_for
+from webapp.jobs.models import Job
+from webapp.jobs.queue import worker_state
+
+CLIPS_PER_PAGE = 24
+ACTIVE_SHOWN = 100
+ENDED_SHOWN = 10
+
+
+def _choices(request: SignedInRequest, chosen_model: str) -> dict[str, Any]:
+    """What the form of choices needs."""
+    cameras = request.user.team.cameras.all()
+    return {"models": MODELS.values(), "chosen_model": chosen_model, "cameras": cameras, "fps_range": FPS_RANGE}
+
+
+@login_required
+def upload(request: SignedInRequest) -> HttpResponse:
+    context = {"worker": worker_state(Job.Kind.ANALYSIS), **_choices(request, DEFAULT_MODEL)}
+    return render(request, "analyses/upload.html", context)
+
+
+@login_required
+def queue(request: SignedInRequest) -> HttpResponse:
+    analyses = Analysis.objects.visible_to(request.user)
+    active = analyses.filter(job__status__in=Job.ACTIVE).order_by("-job__status", "job__queued_at", "job_id")
+    ended = analyses.exclude(job__status__in=Job.ACTIVE).order_by("-job__ended_at")
+    context = {
+        "worker": worker_state(Job.Kind.ANALYSIS),
+        "active": rows_for(active[:ACTIVE_SHOWN]),
+        "not_shown": max(active.count() - ACTIVE_SHOWN, 0),
+        "ended": rows_for(ended[:ENDED_SHOWN]),
+    }
+    return render(request, "analyses/queue.html", context)
+
+
+@login_required
+def clips(request: SignedInRequest) -> HttpResponse:
+    later = Analysis.objects.filter(clip=OuterRef("clip"), pk__gt=OuterRef("pk"))
+    latest = Analysis.objects.visible_to(request.user).filter(~Exists(later)).order_by("-pk")
+    page = Paginator(latest, CLIPS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "analyses/clips.html", {"page": page, "rows": rows_for(page)})
+
+
+@login_required
+def result(request: SignedInRequest, analysis_id: int) -> HttpResponse:
+    analysis = find_analysis(request, analysis_id)
+    context = {
+        "analysis": analysis,
+        "siblings": analysis.clip.analyses.select_related("job").order_by("-pk"),
+        "for_script": {
+            "state": state_of(analysis),
+            "calibration": analysis.calibration,
+            "own_labels": analysis.labels,
+            "event_names": list(EVENT_NAMES.items()),
+            "bones": BONES,
+        },
+        **_choices(request, analysis.model_name),
+    }
+    return render(request, "analyses/result.html", context)

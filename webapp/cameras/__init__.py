@@ -1,0 +1,1 @@
+"""Named cameras: a team's ground points and danger zones for a fixed view."""

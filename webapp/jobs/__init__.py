@@ -1,0 +1,1 @@
+"""The queue. The database holds it; the broker only wakes workers."""

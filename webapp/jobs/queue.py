@@ -1,0 +1,90 @@
+"""Every change of a job's status. Each is a conditional update, so two processes cannot both make it."""
+
+from functools import partial
+from typing import Any, Literal
+from uuid import uuid4
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from webapp.jobs.doorbells import ring_watchers, ring_workers
+from webapp.jobs.models import SILENT_AFTER, Job, Worker
+
+MOST_INTERRUPTIONS = 3
+KEEPS_CRASHING = f"The worker stopped {MOST_INTERRUPTIONS} times on this clip. It may be damaged, or memory ran out."
+
+WorkerState = Literal["ready", "starting", "absent"]
+
+
+class ClaimLost(Exception):
+    """The job was cancelled, deleted or given to another worker."""
+
+
+def enqueue(kind: Job.Kind) -> Job:
+    transaction.on_commit(partial(ring_workers, kind))
+    return Job.objects.create(kind=kind)
+
+
+def waiting(kind: str) -> QuerySet[Job]:
+    """In the order that they will run."""
+    return Job.objects.filter(kind=kind, status=Job.Status.QUEUED).order_by("queued_at", "id")
+
+
+def positions(kind: str) -> dict[int, int]:
+    """Each waiting job's place, from 1, by its id."""
+    return {job_id: place for place, job_id in enumerate(waiting(kind).values_list("id", flat=True), 1)}
+
+
+def claim_next(kind: str) -> Job | None:
+    while job := waiting(kind).first():
+        job.status, job.claim = Job.Status.RUNNING, uuid4()
+        if waiting(kind).filter(pk=job.pk).update(status=job.status, claim=job.claim, heartbeat_at=timezone.now()):
+            return job
+    return None
+
+
+def report(job: Job, **fields: Any) -> None:
+    """Write to a claimed job. In a transaction, this also keeps a cancellation out until the commit."""
+    held = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING, claim=job.claim)
+    if not held.update(heartbeat_at=timezone.now(), **fields):
+        raise ClaimLost
+    if fields:
+        transaction.on_commit(partial(ring_watchers, job.pk))
+
+
+def finish(job: Job) -> None:
+    report(job, status=Job.Status.DONE, progress=1, left_s=None, ended_at=timezone.now())
+
+
+def fail(job: Job, cause: str) -> None:
+    report(job, status=Job.Status.FAILED, cause=cause, left_s=None, ended_at=timezone.now())
+
+
+def release(job: Job) -> None:
+    """Hand a job back, keeping its place in the queue."""
+    report(job, status=Job.Status.QUEUED, left_s=None)
+
+
+def cancel(job: Job) -> None:
+    """Takes effect at once. The worker learns of it when its next report is refused."""
+    active = Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE)
+    active.update(status=Job.Status.CANCELLED, left_s=None, ended_at=timezone.now())
+    transaction.on_commit(partial(ring_watchers, job.pk))
+
+
+def recover(kind: str) -> None:
+    """Queue again the jobs whose worker has gone silent, unless they keep killing it."""
+    now = timezone.now()
+    silent = Job.objects.filter(kind=kind, status=Job.Status.RUNNING, heartbeat_at__lt=now - SILENT_AFTER)
+    with transaction.atomic():
+        hopeless = silent.filter(interruptions__gte=MOST_INTERRUPTIONS - 1)
+        hopeless.update(status=Job.Status.FAILED, cause=KEEPS_CRASHING, left_s=None, ended_at=now)
+        silent.update(status=Job.Status.QUEUED, interruptions=F("interruptions") + 1, left_s=None)
+        Worker.objects.filter(seen_at__lt=now - SILENT_AFTER).delete()
+
+
+def worker_state(kind: str) -> WorkerState:
+    alive = Worker.objects.filter(kind=kind, seen_at__gte=timezone.now() - SILENT_AFTER)
+    ready = list(alive.values_list("ready", flat=True))
+    return "ready" if any(ready) else "starting" if ready else "absent"

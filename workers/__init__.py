@@ -1,0 +1,1 @@
+"""The worker processes: they claim jobs and run them."""

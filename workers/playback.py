@@ -1,0 +1,31 @@
+"""The playback job: make the copy of a clip that browsers play."""
+
+from collections.abc import Generator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.core.files import File
+
+from ml.video.decode import Video
+from ml.video.playback import write_playback
+from webapp.analyses.models import Playback
+from webapp.jobs.models import Job
+from webapp.jobs.queue import report
+from workers.pace import Pace
+
+
+def run_playback(job: Job) -> Generator[None, None, None]:
+    playback = Playback.objects.select_related("clip").get(job=job)
+    video = Video(Path(playback.clip.original.path), playback.fps)
+    pace = Pace()
+    with TemporaryDirectory() as scratch:
+        draft = Path(scratch, "playback.mp4")
+        for progress in write_playback(video, draft, playback.transcode):
+            if pace.report_is_due():
+                report(job, progress=progress, left_s=pace.left_s(progress))
+                yield
+        report(job)
+        playback.file.delete(save=False)
+        with draft.open("rb") as file:
+            playback.file.save(f"{playback.clip.folder}/playback-{job.pk}.mp4", File(file), save=False)
+        playback.save(update_fields=["file"])

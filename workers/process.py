@@ -1,0 +1,67 @@
+"""The life of a worker process, and its one Celery task."""
+
+import logging
+import os
+import signal
+import tempfile
+from typing import Any
+
+from celery import signals
+from django.conf import settings
+
+from ml.registry import DEFAULT_MODEL, find_model
+from webapp.jobs.broker import celery
+from webapp.jobs.doorbells import WORK_TASK
+from webapp.jobs.models import Job
+from workers.model_cache import load_pipeline
+from workers.presence import Presence
+from workers.runner import Runner
+
+logger = logging.getLogger(__name__)
+
+PLAYBACK_NICENESS = 5  # labels come first when the cores are short
+
+
+def run_worker(kind: str) -> None:
+    tempfile.tempdir = str(settings.SCRATCH_DIR)
+    runner = Runner(kind)
+
+    def work(kind: str) -> None:
+        runner.drain()
+
+    def stop(**_: Any) -> None:
+        runner.stopping.set()
+        # Ctrl-C reaches this process and the supervisor, which then sends its own signal.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def keep_django_logging(**_: Any) -> None:
+        """Celery leaves logging alone when this signal has a receiver."""
+
+    celery.task(work, name=WORK_TASK)
+    signals.worker_shutting_down.connect(stop)
+    signals.setup_logging.connect(keep_django_logging)
+    with Presence(runner) as presence:
+        _prepare(kind)
+        signals.worker_ready.connect(presence.become_ready)
+        # The solo pool runs jobs in this process: nothing is forked, and a crash ends the heartbeat with it.
+        celery.Worker(
+            hostname=presence.name,
+            queues=[kind],
+            pool_cls="solo",
+            concurrency=1,
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+
+
+def _prepare(kind: str) -> None:
+    """With the default model loaded ahead, the first upload gets its labels in seconds."""
+    if kind == Job.Kind.PLAYBACK:
+        os.nice(PLAYBACK_NICENESS)
+    elif kind == Job.Kind.ANALYSIS:
+        try:
+            load_pipeline(find_model(DEFAULT_MODEL))
+        except Exception as error:  # each job that needs this model will fail with the cause; other jobs can run
+            logger.warning("The default model did not load: %s", error)
