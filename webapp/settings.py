@@ -2,7 +2,6 @@
 
 import os
 import secrets
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -66,8 +65,6 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
-    "servestatic",
-    "django.contrib.staticfiles",
     "ninja",
     "webapp.accounts",
     "webapp.jobs",
@@ -76,7 +73,6 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
     "webapp.headers.PrivateHeaders",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -113,9 +109,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_assets / "static", ("plotly", str(files("plotly") / "package_data"))]
-SERVESTATIC_USE_FINDERS = True
-SERVESTATIC_MAX_AGE = 0  # browsers ask whether a file changed, so an upgrade never mixes old and new modules
+STATIC_DIR = _assets / "static"
 
 MEDIA_ROOT = DATA_DIR / "media"
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]

@@ -9,7 +9,7 @@ from django.db import transaction
 from ml.errors import ModelUnavailable
 from ml.registry import find_model
 from ml.types import Update
-from ml.video.stills import VideoWithStills
+from ml.video.stills import KEEP_EVERY_S, VideoWithStills
 from webapp.analyses.models import Analysis, Event
 from webapp.analyses.results import frames_between
 from webapp.analyses.store import store_updates
@@ -55,8 +55,9 @@ def _store(analysis: Analysis, video: VideoWithStills, updates: list[Update], le
 
 def _add_thumbnail(event: Event, video: VideoWithStills) -> None:
     analysis = event.analysis
-    labelled_to_s = min(event.end_s, analysis.summary["analysed_s"])
-    still = video.still_near(event.start_s + THUMBNAIL_AFTER_S, event.start_s, labelled_to_s)
+    # Events can run ahead of the stored frames, and only those have the person's box.
+    moment_s = min(event.start_s + THUMBNAIL_AFTER_S, analysis.summary["analysed_s"] - KEEP_EVERY_S / 2)
+    still = video.still_near(moment_s, event.start_s, event.end_s)
     if still is None:
         return
     people = (person for frame in frames_between(analysis, still.t, still.t + 0.001) for person in frame["people"])

@@ -4,10 +4,13 @@ import logging
 import os
 import signal
 import tempfile
+import warnings
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from django.conf import settings
+from django.db import close_old_connections
 
 from ml.registry import DEFAULT_MODEL, find_model
 from webapp.jobs.broker import celery
@@ -24,9 +27,12 @@ PLAYBACK_NICENESS = 5  # labels come first when the cores are short
 
 def run_worker(kind: str) -> None:
     tempfile.tempdir = str(settings.SCRATCH_DIR)
+    # Under root, Celery advises its --uid option, which `onscene` does not have.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     runner = Runner(kind)
 
     def work(kind: str) -> None:
+        close_old_connections()
         runner.drain()
 
     def stop(**_: Any) -> None:

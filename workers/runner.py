@@ -6,8 +6,6 @@ import threading
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 
-from django.db import close_old_connections
-
 from ml.errors import OnsceneError
 from webapp.jobs import queue
 from webapp.jobs.models import Job
@@ -31,7 +29,6 @@ class Runner:
 
     def drain(self) -> None:
         """Run waiting jobs until there are none. So a ring that comes twice, or for a job that is gone, is harmless."""
-        close_old_connections()
         while not self.stopping.is_set() and (job := queue.claim_next(self.kind)):
             self.job = job
             try:

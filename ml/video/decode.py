@@ -41,7 +41,7 @@ class Video:
             self.orientation = Orientation.of(first)
             shown = (round(first.width * (stream.sample_aspect_ratio or 1)), first.height)
             self.width, self.height = reversed(shown) if self.orientation.transposed else shown
-            untimed = first.pts is None or container.format.flags & Flags.no_timestamps.value
+            untimed = first.pts is None or _has_flag(container, Flags.no_timestamps)
             self.timing: Timing = "given" if fps else "assumed" if untimed else "file"
             self.start_s = 0.0 if untimed else first.time  # on the file's own clock
             file_fps = float(
@@ -69,13 +69,15 @@ class Video:
         scaler, contrast = Scaler(self.orientation), _Contrast()
         damaged = False
         with open_container(self.path) as container:
-            clock = _Clock(self.fps, self.timing == "file", bool(container.format.flags & Flags.ts_discont.value))
+            clock = _Clock(self.fps, self.timing == "file", _has_flag(container, Flags.ts_discont))
             for frame, size in _decode(container, main_stream(container)):
                 self._bytes_read += size
                 if frame is None:
                     damaged = True
                     continue
                 t = clock.time_of(frame)
+                if clock.was_reset and clock.may_reset:
+                    self.claimed_s = None  # such a file's duration is only its last timestamp less its first
                 if damaged and t > self.end_s + clock.step_s / 2:
                     self.gaps.append(Gap(start_s=self.end_s, end_s=t, cause=UNREADABLE))
                 damaged = False
@@ -106,6 +108,10 @@ def _decode(container: InputContainer, stream: VideoStream) -> Iterator[tuple[Vi
         yield None, 0
 
 
+def _has_flag(container: InputContainer, flag: Flags) -> bool:
+    return bool(container.format.flags & flag.value)  # type: ignore[operator]  # PyAV's stub mistypes the value
+
+
 def _claimed_s(container: InputContainer, stream: VideoStream) -> float | None:
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
@@ -121,7 +127,8 @@ class _Clock:
 
     def __init__(self, fps: float, follow_file: bool, may_reset: bool) -> None:
         self.step_s = 1 / fps
-        self._follow_file, self._may_reset = follow_file, may_reset
+        self._follow_file, self.may_reset = follow_file, may_reset
+        self.was_reset = False
         self._t = -self.step_s
         self._origin_s: float | None = None
 
@@ -130,7 +137,8 @@ class _Clock:
             self._t += self.step_s
             return round(self._t, 3)
         step_s = 0.0 if self._origin_s is None else frame.time - self._origin_s - self._t
-        if self._origin_s is None or step_s < -CLOCK_JUMP_S / 10 or (self._may_reset and step_s > CLOCK_JUMP_S):
+        if self._origin_s is None or step_s < -CLOCK_JUMP_S / 10 or (self.may_reset and step_s > CLOCK_JUMP_S):
+            self.was_reset = self._origin_s is not None
             self._origin_s = frame.time - self._t - self.step_s
         self._t = max(frame.time - self._origin_s, self._t + 0.001)
         return round(self._t, 3) + 0.0

@@ -98,7 +98,21 @@ def _copied(video: Video, source: InputContainer, output: OutputContainer) -> It
             packet.stream = copy
             yield packet
 
-    return packets()
+    return _lasting_to_the_end(packets())
+
+
+def _lasting_to_the_end(packets: Iterator["Packet[Any]"]) -> Iterator["Packet[Any]"]:
+    """Players add up an MP4's length in decoding order, which at a varying rate can stop short of the last pictures."""
+    held, start, end = None, 0, 0
+    for packet in packets:
+        if held is None:
+            start = packet.dts or 0
+        else:
+            yield held
+        held, end = packet, max(end, (packet.pts or 0) + (packet.duration or 1))
+    if held is not None:
+        held.duration = max(held.duration or 1, end - ((held.dts or 0) - start))
+        yield held
 
 
 def _encoded(video: Video, output: OutputContainer) -> Iterator["Packet[Any]"]:

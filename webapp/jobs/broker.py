@@ -11,15 +11,15 @@ from kombu.transport import filesystem
 from kombu.utils.json import dumps
 
 
-class FolderChannel(filesystem.Channel):  # type: ignore[misc]
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+class FolderChannel(filesystem.Channel):
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         """Kombu writes in place, so a worker can take a message that is still empty and crash on it."""
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4()}.draft")
-        draft.write_text(dumps(payload))
+        draft.write_text(dumps(message))
         draft.rename(draft.with_suffix(f".{queue}.msg"))
 
 
-class FolderTransport(filesystem.Transport):  # type: ignore[misc]
+class FolderTransport(filesystem.Transport):
     Channel = FolderChannel
 
 
@@ -39,7 +39,7 @@ if settings.REDIS_URL:
     )
 else:
     celery.conf.update(
-        broker_url="filesystem://",
+        broker_url="filesystem://localhost",
         broker_transport=f"{__name__}:FolderTransport",
         broker_transport_options={
             "data_folder_in": str(settings.BROKER_DIR),

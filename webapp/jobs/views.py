@@ -19,4 +19,6 @@ def healthz(request: HttpRequest) -> JsonResponse:
             connection.ensure_connection(max_retries=0)
     except OperationalError:
         checks["broker"] = False
-    return JsonResponse(checks, status=200 if all(checks.values()) else 503)
+    response = JsonResponse(checks, status=200 if all(checks.values()) else 503)
+    response._has_been_logged = True  # type: ignore[attr-defined]  # Django would log each 503 as an error
+    return response

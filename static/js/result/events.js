@@ -23,7 +23,7 @@ function item(event, analysis, pictured) {
     "span.event-text",
     {},
     element("span.event-head", {}, element("strong", {}, analysis.nameOf(event.label)), status),
-    element("span.meta", {}, element("span", {}, fromTo(event)), event.person !== null && element("span", {}, `Person ${event.person}`)),
+    element("span.meta", {}, element("span", {}, fromTo(event)), event.person !== null && element("span", {}, `Person #${event.person}`)),
     element("span.hint", {}, details(event, analysis)),
     "last_seen_s" in event && element("span.last-seen", {}, `Last seen at ${clock(event.last_seen_s)}; not seen to get up`),
   );

@@ -30,14 +30,15 @@ export function showFindings(analysis) {
   const row = ([term, content]) => element("div", {}, element("dt", {}, term), element("dd", {}, content));
   patch(byId("findings"), rows.filter(([, content]) => content.length).map(row));
 
-  say(byId("main-action"), headline(analysis));
+  say(byId("main-action"), headline(analysis, byUrgency(found)[0]));
   say(byId("findings-title"), summary.partial && analysis.analysed_s ? "Main action, in the part analysed" : "Main action");
   say(byId("speeds"), SPEEDS[summary.speeds] ?? "Not measured");
   say(byId("view"), summary.view && `, read as ${summary.view}`);
 }
 
-function headline(analysis) {
-  const action = analysis.summary.main_action;
+/** The largest words on the page must not say "none" above a possible casualty. */
+function headline(analysis, mostUrgent) {
+  const action = analysis.summary.main_action ?? mostUrgent;
   if (!analysis.analysed_s) return analysis.active ? "Not analysed yet" : "Not analysed";
   if (!action) return analysis.ownLabels.length ? "None of these" : "None identified";
   return `${analysis.statusOf(action) === "possible" ? "Possible: " : ""}${analysis.nameOf(action)}`;

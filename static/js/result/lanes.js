@@ -20,7 +20,8 @@ export function sceneLanes(analysis) {
     .sort(([a], [b]) => analysis.urgencyOf(a) - analysis.urgencyOf(b))
     .map(([label, group]) => ({
       name: analysis.nameOf(label),
-      bars: group.map((event) => {
+      // Where events overlap, the likely ones are drawn last.
+      bars: group.sort((a, b) => b.status.localeCompare(a.status)).map((event) => {
         const kind = event.status === "possible" ? { key: "Possible", label, hatched: true } : { label };
         return bar(event, kind, `${capitalised(event.status)}: ${analysis.nameOf(label)}`);
       }),
@@ -37,7 +38,7 @@ export function personLanes(analysis, [start_s, end_s]) {
     .map(([person, spans]) => ({ person, spans, down: wasDown(spans) }))
     .sort((a, b) => b.down - a.down || a.person - b.person)
     .map(({ person, spans }) => ({
-      name: `Person ${person}`,
+      name: `Person #${person}`,
       bars: spans.map((span) => {
         const key = capitalised(span.label.replace("_", " "));
         return bar(span, { key, label: span.label, hatched: span.label === "last_seen", thin: true }, key);

@@ -26,18 +26,19 @@ export function drawOverlay(canvas, analysis, frame, { boxes, skeletons }) {
   const brief = drawing.width < LEAST_WIDTH_FOR_WORDS && people.length > CROWD;
   // People who are down come last, so that nothing covers their tags.
   for (const person of [...people].sort((a, b) => isDown(a) - isDown(b))) {
-    const text = brief && !isDown(person) ? String(person.id) : captionOf(person, speeds);
+    const text = brief && !isDown(person) ? `#${person.id}` : captionOf(person, speeds);
     drawing.tag(person.box, text, labelColour(person.label));
   }
 }
 
 const isDown = (person) => person.label === "lying" || "last_seen_s" in person;
 
+// Without the #, "7 lying" would read as a count.
 export function captionOf(person, speeds) {
-  if ("last_seen_s" in person) return `${person.id} last seen ${clock(person.last_seen_s)}`;
-  if (person.speed_kmh === null || !SHOWS_SPEED.includes(person.label)) return `${person.id} ${person.label}`;
+  if ("last_seen_s" in person) return `#${person.id} last seen ${clock(person.last_seen_s)}`;
+  if (person.speed_kmh === null || !SHOWS_SPEED.includes(person.label)) return `#${person.id} ${person.label}`;
   const speed = speeds === "calibrated" ? person.speed_kmh.toFixed(1) : `~${Math.round(person.speed_kmh)}`;
-  return `${person.id} ${person.label} ${speed} km/h`;
+  return `#${person.id} ${person.label} ${speed} km/h`;
 }
 
 function drawSkeleton(drawing, { skeleton, label }, bones) {

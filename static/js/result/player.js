@@ -12,7 +12,7 @@ const KEY_STEPS_S = { ArrowLeft: -1, ArrowRight: 1, ArrowDown: -1, ArrowUp: 1 };
 export class Player extends EventTarget {
   #video = byId("video");
   #shown_s = 0; // of the picture on screen, which lags currentTime during a seek
-  #followsLabels = true;
+  #followsLabels = true; // until the user chooses to go past them
   #waitsForLabels = !matchMedia("(prefers-reduced-motion: reduce)").matches; // so it starts by itself
 
   constructor(analysis) {
@@ -38,6 +38,7 @@ export class Player extends EventTarget {
 
   seek(t) {
     this.#waitsForLabels = false;
+    this.#followsLabels = t < this.analysis.analysed_s;
     this.#video.currentTime = Math.max(t, 0);
     this.#draw();
   }
@@ -87,7 +88,7 @@ export class Player extends EventTarget {
     if (this.#waitsForLabels && this.#video.readyState && (!active || ahead_s >= RESUME_WITH_S)) {
       this.#waitsForLabels = false;
       this.#play();
-    } else if (active && this.#followsLabels && !this.#video.paused && Math.abs(ahead_s) < HOLD_WITHIN_S) {
+    } else if (active && this.#followsLabels && !this.#video.paused && ahead_s < HOLD_WITHIN_S) {
       this.#waitsForLabels = true;
       this.#video.pause();
     }
