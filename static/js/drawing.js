@@ -45,13 +45,16 @@ export class Drawing {
     this.context.stroke();
   }
 
-  /** Text above a point, kept inside the picture and moved up a little if it would cover an earlier tag. */
-  tag([x, y], text, colour) {
+  /** Text beside a box or above a point, where it covers no earlier tag. With no such place, `short` is tried. */
+  tag([x1, y1, , y2 = y1], text, colour, short = null) {
     const [width, height] = [this.context.measureText(text).width + 8, this.textPx * 1.45];
-    const left = Math.max(Math.min(x * this.scale - 1, this.width - width), 0);
-    const tops = [1, 2, 3].map((rows) => Math.max(y * this.scale - rows * (height + 1), 0));
+    const left = Math.max(Math.min(x1 * this.scale - 1, this.width - width), 0);
+    const [above, below] = [y1 * this.scale - height - 1, y2 * this.scale + 1];
+    const tops = [above, below, above - height - 1, below + height + 1].map((y) => Math.min(Math.max(y, 0), this.height - height));
     const covers = (top) => (tag) => left < tag.right && tag.left < left + width && Math.abs(top - tag.top) < height;
-    const top = tops.find((candidate) => !this.tags.some(covers(candidate))) ?? tops[0];
+    const free = tops.find((candidate) => !this.tags.some(covers(candidate)));
+    if (free === undefined && short) return this.tag([x1, y1, x1, y2], short, colour);
+    const top = free ?? y1 * this.scale;
     this.tags.push({ left, top, right: left + width });
     this.context.beginPath();
     this.context.roundRect(left, top, width, height, 3);

@@ -57,7 +57,7 @@ def test_speeds_cars_and_people_last_seen_are_told_apart(page, server, owner, cl
     make_playback()
     record_captions(page)
     page.goto(f"{server.url}/analyses/{analysis.pk}")
-    wait_for_captions(page, "car", f"#2 walking {speed}", "#1 last seen 0:00")
+    wait_for_captions(page, "#1 last seen 0:00", f"#2 walking {speed}", "car")
     page.get_by_label("Boxes").uncheck()
     wait_for_captions(page)
 

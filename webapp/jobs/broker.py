@@ -35,7 +35,8 @@ celery.conf.update(
 if settings.REDIS_URL:
     celery.conf.update(
         broker_url=settings.REDIS_URL,
-        broker_transport_options={"socket_connect_timeout": 3},
+        # An upload does not wait for a broker that is down: the worker finds the job once it is back.
+        broker_transport_options={"socket_connect_timeout": 3, "max_retries": 0},
     )
 else:
     celery.conf.update(

@@ -2,7 +2,7 @@
 import { byId, element, patch, say } from "../dom.js";
 import { capitalised, clock, duration, fromTo } from "../format.js";
 
-const PAGE = 30;
+const SHOWN_AT_FIRST = 6;
 const EDGE_S = 0.5; // an event this near the start or end of what was analysed may go on beyond it
 
 function details(event, analysis) {
@@ -35,11 +35,13 @@ export function setUpEvents(analysis, player) {
   const list = byId("events");
   const unpictured = new WeakSet(); // an event that is sent again is a new object, and may have a thumbnail by then
   const eventOf = (node) => analysis.events.get(Number(node.closest("[data-event]")?.dataset.event));
-  let shown = PAGE;
+  let shown = SHOWN_AT_FIRST;
 
   function show() {
+    // Likely before possible, so that weak hints cannot push a casualty off the short list.
     const events = [...analysis.events.values()].sort(
-      (a, b) => analysis.urgencyOf(a.label) - analysis.urgencyOf(b.label) || a.start_s - b.start_s || a.id - b.id,
+      (a, b) =>
+        a.status.localeCompare(b.status) || analysis.urgencyOf(a.label) - analysis.urgencyOf(b.label) || a.start_s - b.start_s,
     );
     patch(list, events.slice(0, shown).map((event) => item(event, analysis, !unpictured.has(event))));
     byId("more-events").hidden = events.length <= shown;
@@ -53,7 +55,7 @@ export function setUpEvents(analysis, player) {
     target.remove();
   }, true);
   byId("more-events").onclick = () => {
-    shown += PAGE;
+    shown *= 4;
     show();
   };
   return show;

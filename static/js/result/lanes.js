@@ -41,7 +41,7 @@ export function personLanes(analysis, [start_s, end_s]) {
       name: `Person #${person}`,
       bars: spans.map((span) => {
         const key = capitalised(span.label.replace("_", " "));
-        return bar(span, { key, label: span.label, hatched: span.label === "last_seen", thin: true }, key);
+        return bar(span, { key, label: span.label, thin: true }, key);
       }),
     }));
 }

@@ -15,26 +15,25 @@ export function drawOverlay(canvas, analysis, frame, { boxes, skeletons }) {
   if (!boxes) return;
 
   for (const zone of zonesOf(analysis.calibration, clip)) drawing.zone(zone);
-  for (const { box } of frame?.cars ?? []) {
-    drawing.box(box, labelColour("car"), { dash: [2, 3], width: 1 });
-    drawing.tag(box, "car", labelColour("car"));
-  }
+  const cars = frame?.cars ?? [];
+  for (const { box } of cars) drawing.box(box, labelColour("car"), { dash: [2, 3], width: 1 });
   for (const person of people) {
     const lost = "last_seen_s" in person;
     drawing.box(person.box, labelColour(person.label), { dash: lost ? [7, 5] : [], width: isDown(person) ? 3 : 2 });
   }
   const brief = drawing.width < LEAST_WIDTH_FOR_WORDS && people.length > CROWD;
-  // People who are down come last, so that nothing covers their tags.
-  for (const person of [...people].sort((a, b) => isDown(a) - isDown(b))) {
-    const text = brief && !isDown(person) ? `#${person.id}` : captionOf(person, speeds);
-    drawing.tag(person.box, text, labelColour(person.label));
+  // People who are down come first, so that their tags get the best places.
+  for (const person of [...people].sort((a, b) => isDown(b) - isDown(a))) {
+    const short = isDown(person) ? null : `#${person.id}`;
+    drawing.tag(person.box, (brief && short) || captionOf(person, speeds), labelColour(person.label), short);
   }
+  for (const { box } of cars) drawing.tag(box, "car", labelColour("car"));
 }
 
 const isDown = (person) => person.label === "lying" || "last_seen_s" in person;
 
 // Without the #, "7 lying" would read as a count.
-export function captionOf(person, speeds) {
+function captionOf(person, speeds) {
   if ("last_seen_s" in person) return `#${person.id} last seen ${clock(person.last_seen_s)}`;
   if (person.speed_kmh === null || !SHOWS_SPEED.includes(person.label)) return `#${person.id} ${person.label}`;
   const speed = speeds === "calibrated" ? person.speed_kmh.toFixed(1) : `~${Math.round(person.speed_kmh)}`;
