@@ -113,5 +113,6 @@ class CareWatch:
                 if verdict.reaches(CPR_WITHOUT_RHYTHM):
                     self._unconfirmed.append((*span, verdict.share))
             elif verdict.reaches(POSSIBLE):
-                if self._events.note(label, span, CARE, verdict.share, verdict.reaches(LIKELY)):
+                likely = self._events.note(label, span, CARE, verdict.share, verdict.reaches(LIKELY))
+                if likely:
                     self._timeline.add(label, *span, rank=verdict.share)

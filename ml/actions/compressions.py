@@ -17,7 +17,7 @@ MEASURE_EVERY_S = 0.4
 LOOK_HOLDS_S = 4.0
 WAIT_S = 4.5
 SAME_STROKE = 0.6  # of a period
-STRAIGHT_ARM = 0.93  # shoulder to wrist, against the arm's length
+STRAIGHT_DOWN = 0.84  # the drop from shoulder to wrist, against the arm's length
 
 
 class Compressions:
@@ -99,9 +99,10 @@ def _presses(pose: Pose) -> bool:
     """Both arms straight, reaching down, with the hands together. Push-ups and walking keep the hands apart."""
     shoulders, elbows, wrists = (pose.joints[part] for part in (SHOULDERS, ELBOWS, WRISTS))
     arms = np.linalg.norm(elbows - shoulders, axis=1) + np.linalg.norm(wrists - elbows, axis=1)
-    apart = np.linalg.norm(wrists[0] - wrists[1]) / max(np.linalg.norm(shoulders[0] - shoulders[1]), 1)
-    facing = np.linalg.norm(shoulders[0] - shoulders[1]) > 0.4 * arms.mean()
-    straight_down = (wrists[:, 1] - shoulders[:, 1] > STRAIGHT_ARM * 0.9 * arms).all()
+    width = np.linalg.norm(shoulders[0] - shoulders[1])
+    together = np.linalg.norm(wrists[0] - wrists[1]) < 0.45 * width
+    facing = width > 0.4 * arms.mean()  # from the side, any two hands seem to be together
+    straight_down = (wrists[:, 1] - shoulders[:, 1] > STRAIGHT_DOWN * arms).all()
     return bool(
-        pose.quality > 0.6 and (pose.visibility[ELBOWS] > VISIBLE).all() and facing and straight_down and apart < 0.45
+        pose.quality > 0.6 and (pose.visibility[ELBOWS] > VISIBLE).all() and facing and straight_down and together
     )

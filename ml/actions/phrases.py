@@ -77,8 +77,20 @@ EVERYDAY = (
 )
 
 POSTURES = {
-    "upright": ("a person standing", "a person walking", "a person standing and bending over"),
-    "sitting": ("a person sitting on a chair", "a person sitting on a bed", "a person sitting on the floor"),
+    "upright": (
+        "a person standing",
+        "a person walking",
+        "a person standing and bending over",
+        "the head and shoulders of a standing person, seen from above",
+    ),
+    "sitting": (
+        "a person sitting on a chair",
+        "a person sitting on a bed",
+        "a person sitting on the floor",
+        "a person sitting on the floor, seen from above",
+        "a person sitting with their legs stretched out",
+        "a seated person leaning forward",
+    ),
     "kneeling": (
         "a person kneeling",
         "a person crouching",
@@ -91,6 +103,24 @@ POSTURES = {
         "a person lying face down on the ground",
         "a person lying on a bed",
         "a person who has collapsed and is lying on their side",
+        "a person lying flat, seen from above",
     ),
-    "nobody": ("an empty room", "furniture", "a chair", "a bag or a pile of clothes", "an empty street"),
+    "nobody": (
+        "an empty room",
+        "furniture",
+        "a chair",
+        "a bag or a pile of clothes",
+        "an empty street",
+        "chairs and tables seen from above",
+        "a potted plant",
+        "a sofa with cushions",
+        "a blurry texture",
+        "a patch of grass",
+        "a patch of snow or sunlight on the ground",
+        "rocks and rubble",
+        "rubbish on the ground",
+        "road markings and a kerb",
+        "a traffic cone or a sign",
+        "an animal",
+    ),
 }

@@ -7,7 +7,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ml.video.picture import Size
 from ml.vision import boxes
+from ml.vision.ground import is_whole
 from ml.vision.pose import ANKLES, HIPS, KNEES, SHOULDERS, Pose
 from ml.vision.runtime import Array
 
@@ -24,13 +26,15 @@ def _ramp(value: float, low: float, high: float) -> float:
     return float(np.clip((value - low) / (high - low), 0, 1))
 
 
-def from_shape(box: Array, whole: bool) -> Array:
+def from_shape(box: Array, size: Size) -> Array:
     """A box cut off by the edge of the picture may hold only a head and shoulders, so its width says less."""
     width, height = np.maximum(boxes.sides(box), 1)
-    narrow, wide = _ramp(height / width, 1.5, 2.6), _ramp(width / height, 1.0, 1.8) * (1 if whole else 0.5)
-    return np.array(
-        [2 * narrow - 1.5 * wide, -0.5 * wide, -0.5 * wide, 1.5 * wide - 1.5 * _ramp(height / width, 1.0, 2.0)]
-    )
+    narrow = _ramp(height / width, 1.5, 2.6)
+    wide = _ramp(width / height, 1.0, 1.8) * (1 if is_whole(box, size) else 0.5)
+    tall = _ramp(height / width, 1.0, 2.0)
+    # Arms that reach down into a close-up belong to somebody above, whatever lies under them.
+    looming = box[1] < 0.02 * size[1] and height > 0.4 * size[1] and box[3] < 0.95 * size[1]
+    return np.array([2 * narrow - 1.5 * wide, -0.5 * wide, -0.5 * wide, 1.5 * (wide - tall - looming)])
 
 
 def from_height(share: float) -> Array:
@@ -47,6 +51,9 @@ def from_pose(pose: Pose) -> Array:
         evidence[LYING] -= 2.5
     else:
         evidence[LYING] += 1.5 * _ramp(-trunk[1], 0.5, 0.2) - 1.5 * _ramp(-trunk[1], 0.5, 0.8)
+    if np.all(np.diff([pose.joints[part, 1].mean() for part in (ANKLES, KNEES, HIPS, SHOULDERS)]) > 0):
+        # Feet at the top and head at the bottom: lying towards the camera, or seen from above.
+        return np.array([-3.0, -1, -1, 3]) * _ramp(pose.quality, 0.45, 0.75)
     if pose.sees(KNEES):
         thighs, shins = _unit(pose.metres[KNEES] - pose.metres[HIPS]), _unit(pose.metres[ANKLES] - pose.metres[KNEES])
         thigh, shin = thighs[:, 1].max(), shins[:, 1].mean()  # 1 points straight down

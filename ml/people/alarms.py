@@ -17,10 +17,13 @@ RUNNING = Rule(join_s=1.0, least_s=0.5, likely_s=1.0)
 CROWD = Rule(join_s=2.0, least_s=0.5, likely_s=1.5)
 ZONE = Rule(join_s=1.5, least_s=0.2, likely_s=0.5)
 STRONG = 0.65
+STRONG_UNVOUCHED = 0.85
 CROWD_PEOPLE, CROWD_SHARE = 4, 0.4
 SETTLING_S = 1.5  # the end of the fall itself does not count as moving
 STIRRING = 0.08  # body lengths a second, in the part that moves most
 STIRRING_S = 0.5
+
+Span = tuple[float, float]
 
 
 @dataclass
@@ -37,59 +40,47 @@ class Alarms:
         self._events, self._zones = events, zones
         self._down: dict[Body, _Down] = {}
 
-    def note(self, span: tuple[float, float], states: list[State], stirring: dict[Body, float]) -> None:
-        self._lying(span, states, stirring)
+    def note(self, span: Span, states: list[State]) -> None:
+        for state in states:
+            if state.label == "lying":
+                self._lying(span, state, states)
+            self._danger(span, state)
+        self._lost(span, {state.body for state in states})
         runners = [state for state in states if state.label == "running"]
-        for state in runners:
-            self._events.note(
-                "running", span, RUNNING, state.confidence, state.confidence > STRONG, state.body.track.id
-            )
+        for each in runners:
+            self._events.note("running", span, RUNNING, each.confidence, each.confidence > STRONG, each.body.track.id)
         if len(runners) >= max(CROWD_PEOPLE, CROWD_SHARE * len(states)):
             self._events.note("crowd_running", span, CROWD, len(runners) / len(states), True)
-        for name, outline in self._zones.items():
-            for state in states:
-                place = boxes.centre(state.box) if state.label == "lying" else feet(state.box)
-                if cv2.pointPolygonTest(outline.astype(np.float32), tuple(place.tolist()), False) >= 0:
-                    self._events.note("danger_zone", span, ZONE, 1.0, True, state.body.track.id, name, zone=name)
 
-    def _lying(self, span: tuple[float, float], states: list[State], stirring: dict[Body, float]) -> None:
-        t = span[0]
-        for state in states:
-            body, down = state.body, self._down.get(state.body)
-            if state.label != "lying":
-                if down and t - down.last_s > LYING.join_s:
-                    del self._down[body]
-                continue
-            down = self._down.setdefault(body, _Down(t, t, t))
-            down.last_s = t
-            if state.last_seen_s is not None:
-                self._events.note(
-                    "lying",
-                    span,
-                    LYING,
-                    state.confidence,
-                    False,
-                    body.track.id,
-                    moved=down.stirred_s > STIRRING_S,
-                    attended=down.attended,
-                    last_seen_s=down.seen_s,
-                )
-                continue
+    def _danger(self, span: Span, state: State) -> None:
+        place = boxes.centre(state.box) if state.label == "lying" else feet(state.box)
+        for name, outline in self._zones.items():
+            if cv2.pointPolygonTest(outline.astype(np.float32), tuple(place.tolist()), False) >= 0:
+                track = state.body.track
+                self._events.note("danger_zone", span, ZONE, track.score, True, track.id, name, zone=name)
+
+    def _lying(self, span: Span, state: State, states: list[State]) -> None:
+        t, body = span[0], state.body
+        down = self._down.setdefault(body, _Down(t, t, t))
+        down.last_s = t
+        lost = {} if state.last_seen_s is None else {"last_seen_s": state.last_seen_s}
+        if not lost:
             down.seen_s = t
-            others = np.array([other.box for other in states if other.label not in ("lying", "running", "walking")])
-            down.attended = bool(boxes.iou(boxes.grown(state.box, 1.2), others).any())
-            if t - down.since_s > SETTLING_S and not down.attended and stirring.get(body, 0) > STIRRING:
+            beside = np.array([other.box for other in states if other.label not in ("lying", "running", "walking")])
+            down.attended = bool(boxes.iou(boxes.grown(state.box, 1.2), beside).any())
+            # Beside a rescuer, flow cannot say whose movement it is.
+            if t - down.since_s > SETTLING_S and not down.attended and body.stirring(t, 0.15) > STIRRING:
                 down.stirred_s += span[1] - t
-            details = {"moved": down.stirred_s > STIRRING_S, "attended": down.attended}
-            self._events.note(
-                "lying", span, LYING, state.confidence, state.confidence > STRONG, body.track.id, **details
-            )
-        in_view = {state.body for state in states}
+        strong = state.confidence > (STRONG if body.is_vouched_for else STRONG_UNVOUCHED)
+        details = {"moved": down.stirred_s > STIRRING_S, "attended": down.attended, **lost}
+        self._events.note("lying", span, LYING, state.confidence, strong, body.track.id, None, **details)
+
+    def _lost(self, span: Span, in_view: set[Body]) -> None:
+        """Somebody who was down when last found stays in their event until they are found again or the shot ends."""
         for body, down in list(self._down.items()):
-            if body in in_view:
-                continue
-            if body.is_down:
-                ended = body.ended_s is not None and t >= body.ended_s
-                self._events.prolong("lying", body.track.id, t if ended else span[1], last_seen_s=down.seen_s)
-            if body.ended_s is not None and t >= body.ended_s:
+            ended = body.ended_s is not None and span[0] >= body.ended_s
+            if body not in in_view and body.is_down:
+                down.last_s = span[0]
+                self._events.prolong("lying", body.track.id, span[0] if ended else span[1], last_seen_s=down.seen_s)
+            if ended or span[0] - down.last_s > LYING.join_s:
                 del self._down[body]

@@ -9,12 +9,16 @@ from scipy.special import softmax
 from ml.actions.posture import LYING
 from ml.video.picture import Image
 from ml.vision import boxes
+from ml.vision.detector import CERTAIN
+from ml.vision.motion import Motion
 from ml.vision.pose import Pose
 from ml.vision.runtime import Array
 from ml.vision.search import Lead
 from ml.vision.track import Track
 
 MEMORY_S = 0.6
+MOST_STIRRING = 0.6  # so that one jolt does not pass for steady movement
+LEGS_FROM = 0.7  # of the way down an upright body
 SAME_PICTURE = 0.8  # correlation
 
 
@@ -46,7 +50,7 @@ class Glimpse:
         )
 
     def holds(self, image: Image, box: Array) -> bool:
-        return self.same_shape(box) > 0.7 and self.picture @ thumbnail(image, box) > SAME_PICTURE
+        return self.same_shape(box) > 0.7 and bool(self.picture @ thumbnail(image, box) > SAME_PICTURE)
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,6 @@ class Reading:
 class Body:
     track: Track
     lead: Lead
-    born_s: float
     readings: list[Reading] = field(default_factory=list)
     pose: Pose | None = None
     posed: Glimpse | None = None
@@ -72,6 +75,8 @@ class Body:
     found: Glimpse | None = None  # the last time that anything showed where they were
     shown: list[tuple[float, float]] = field(default_factory=list)  # stretches in which they have a box
     ended_s: float | None = None
+    has_moved: bool = False  # has differed from the empty scene, which furniture does not
+    stirs: list[tuple[float, float]] = field(default_factory=list)  # time, and body lengths a second
 
     def posture(self, t: float, box: Array) -> Array:
         """The probability of each posture, from the readings near `t` whose box had the same shape."""
@@ -85,6 +90,23 @@ class Body:
     def is_down(self) -> bool:
         return bool(self.readings) and self.readings[-1].evidence.argmax() == LYING
 
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether there is better reason to call this a person than a doubtful box on something that keeps still."""
+        return self.has_moved or self.track.best_score > CERTAIN
+
+    def lies_unchanged(self, image: Image) -> bool:
+        return bool(self.is_down and self.found and self.found.holds(image, self.track.anchor))
+
+    def feel(self, motion: Motion) -> None:
+        """Note how restless they are: all of somebody who is down, and the legs of anybody else."""
+        box = self.track.box
+        part = box if self.is_down else box + np.array([0, LEGS_FROM * boxes.sides(box)[1], 0, 0])
+        self.stirs.append((motion.t, motion.restlessness(part) / max(boxes.sides(box).max(), 1)))
+
+    def stirring(self, t: float, reach_s: float) -> float:
+        return float(np.mean([min(speed, MOST_STIRRING) for at, speed in self.stirs if abs(at - t) <= reach_s] or [0]))
+
     def reading_near(self, t: float) -> Reading:
         return min(self.readings, key=lambda reading: abs(reading.glimpse.t - t))
 
@@ -93,10 +115,15 @@ class Body:
             start_s = self.shown.pop()[0]
         self.shown.append((start_s, end_s))
 
+    def dismiss(self, t: float) -> None:
+        """It was nobody, or somebody already tracked. Frames that are not yet final lose its box."""
+        self.ended_s, self.shown, self.readings = t, [], []
+
     def is_shown(self, t: float) -> bool:
         return any(start_s <= t <= end_s for start_s, end_s in self.shown)
 
     def forget(self, before_s: float) -> None:
         self.track.forget(before_s)
         self.readings[:-1] = [reading for reading in self.readings[:-1] if reading.glimpse.t >= before_s]
+        self.stirs = [stir for stir in self.stirs if stir[0] >= before_s]
         self.shown = [span for span in self.shown if span[1] >= before_s]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from ml.video.picture import Image
-from ml.vision import tracking
+from ml.vision import boxes, tracking
 from ml.vision.detector import Detection
 from ml.vision.motion import Motion
 from ml.vision.runtime import Array
@@ -20,9 +20,8 @@ class Cars:
         self.tracks: list[Track] = []
         self._ended: list[Track] = []
 
-    @property
-    def boxes(self) -> list[Array]:
-        return [track.box for track in self.tracks]
+    def cover(self, box: Array) -> bool:
+        return any(boxes.inside(box, boxes.grown(track.box, 1.2)) > 0.7 for track in self.tracks)
 
     def update(self, found: list[Detection], image: Image, recent: Sequence[Motion]) -> None:
         matched = tracking.match(self.tracks, found, image)

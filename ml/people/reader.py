@@ -6,10 +6,9 @@ from scipy.special import softmax
 from ml.actions import phrases, posture
 from ml.people.body import Body, Glimpse, Reading
 from ml.types import Device
-from ml.video.picture import Image
+from ml.video.picture import Image, Size
 from ml.vision import boxes
 from ml.vision.embeddings import SIDE, SIGLIP, Embedder
-from ml.vision.ground import is_whole
 from ml.vision.pose import PoseEstimator
 from ml.vision.runtime import Array
 from ml.vision.vocabulary import Vocabulary
@@ -21,6 +20,9 @@ MOST_LOOKS = 2
 LOOK_EVERY_S, STILL_LOOK_EVERY_S = 1.5, 6.0
 CLEARLY_UPRIGHT = 0.62
 CONTEXT = 1.25
+COMPACT = 1.4  # a body at full length is longer than this, and one that was not seen to fall is more likely huddled
+NO_FIT = -6.0
+CLEAR_SKELETON = 0.65
 
 
 class PostureReader:
@@ -33,22 +35,28 @@ class PostureReader:
     def look(self, image: Image, box: Array) -> dict[str, float]:
         """What the picture around a box is taken for: one of the postures, or nobody."""
         crop = boxes.resized(boxes.patch(image, boxes.square(box, CONTEXT)), (SIDE, SIDE))
-        return self._vocabulary.shares(self.stills.logits([crop], self._phrases))
+        # The last label is nobody, so it takes the extra score: a crop that fits no phrase is not a person.
+        return self._vocabulary.shares(np.append(self.stills.logits([crop], self._phrases), NO_FIT))
 
-    def read(self, t: float, image: Image, bodies: list[Body]) -> None:
-        """Add a reading to each body."""
+    def has_skeleton(self, image: Image, box: Array) -> bool:
+        (pose,) = self._poses.estimate(image, [(box, None)])
+        return pose is not None and pose.quality > CLEAR_SKELETON
+
+    def read(self, t: float, image: Image, bodies: list[Body], down: list[Array]) -> None:
+        """Add a reading to each body. `down` are the boxes of those already known to be down."""
         self._pose(t, image, bodies)
         size = image.shape[1], image.shape[0]
-        cheap = {body: _cheap_evidence(body, is_whole(body.track.box, size)) for body in bodies}
+        cheap = {body: _cheap_evidence(body, size) for body in bodies}
         doubtful = [body for body in bodies if softmax(cheap[body])[posture.UPRIGHT] < CLEARLY_UPRIGHT]
         due = [body for body in doubtful if _needs_look(body, t, image)]
         due.sort(key=lambda body: -cheap[body][posture.LYING] - min(t - body.looked.t if body.looked else 3, 3))
         for body in due[:MOST_LOOKS]:
             body.look, body.looked = self.look(image, body.track.box), Glimpse.of(t, image, body.track.box)
         evidence = dict(cheap)
+        flat = down + [body.track.box for body in bodies if cheap[body][posture.LYING] > 0]
         for body in doubtful:
             if body.look and body.looked and body.looked.same_shape(body.track.box) > 0.55:
-                evidence[body] = cheap[body] + posture.from_look(_own_look(body, body.look, cheap))
+                evidence[body] = cheap[body] + posture.from_look(_own_look(body.track.box, body.look, flat))
             else:
                 # Shape and skeleton alone raise too many false alarms.
                 evidence[body] = cheap[body] + np.array([1.0, 0, 0, -2.0])
@@ -76,10 +84,12 @@ class PostureReader:
             body.pose, body.posed = pose, Glimpse.of(t, image, body.track.box)
 
 
-def _cheap_evidence(body: Body, whole: bool) -> Array:
-    evidence = posture.from_shape(body.track.box, whole)
+def _cheap_evidence(body: Body, size: Size) -> Array:
+    evidence = posture.from_shape(body.track.box, size)
     if body.upright_height:
         evidence += posture.from_height(boxes.sides(body.track.box)[1] / body.upright_height)
+    elif boxes.sides(body.track.box).max() < COMPACT * boxes.sides(body.track.box).min():
+        evidence[posture.LYING] -= 0.8
     if body.pose:
         evidence += posture.from_pose(body.pose)
     return evidence
@@ -91,12 +101,11 @@ def _needs_look(body: Body, t: float, image: Image) -> bool:
     return t - body.looked.t >= (STILL_LOOK_EVERY_S if body.looked.holds(image, body.track.box) else LOOK_EVERY_S)
 
 
-def _own_look(body: Body, look: dict[str, float], cheap: dict[Body, Array]) -> dict[str, float]:
+def _own_look(box: Array, look: dict[str, float], flat: list[Array]) -> dict[str, float]:
     """A crop of a rescuer shows the casualty too. Whoever rises above a flatter neighbour is the one kneeling."""
-    box = body.track.box
-    for other, evidence in cheap.items():
-        beneath = other.track.box[1] > box[1] + 0.2 * boxes.sides(box)[1]
-        shared = boxes.inside(other.track.box, boxes.square(box, CONTEXT)).item() > 0.3
-        if beneath and shared and evidence[posture.LYING] > max(cheap[body][posture.LYING], 0):
+    for other in flat:
+        beneath = other[1] > box[1] + 0.2 * boxes.sides(box)[1]
+        flatter = np.divide(*boxes.sides(other)) > 1.2 * np.divide(*boxes.sides(box))
+        if beneath and flatter and boxes.inside(other, boxes.square(box, CONTEXT)) > 0.3:
             return {**look, "lying": 0.0, "kneeling": look["kneeling"] + look["lying"] / 2}
     return look

@@ -6,7 +6,6 @@ import numpy as np
 
 from ml.actions.events import EventLog
 from ml.people.alarms import Alarms
-from ml.people.body import Body
 from ml.people.follower import Follower
 from ml.people.labels import Labeller, Rules, shown_box
 from ml.people.reader import PostureReader
@@ -26,7 +25,6 @@ class _Moment:
     frame_times: list[float]
     end_s: float
     cut: bool
-    stirring: dict[Body, float]
 
 
 class PeopleWatch:
@@ -53,8 +51,7 @@ class PeopleWatch:
 
     def see(self, sample: Sample) -> None:
         self.follower.see(sample)
-        stirring = {body: sample.motion.stirring(body.track.box) for body in self.follower.present if body.is_down}
-        self._waiting.append(_Moment(sample.frame_times, sample.end_s, sample.motion.cut, stirring))
+        self._waiting.append(_Moment(sample.frame_times, sample.end_s, sample.motion.cut))
 
     def finish(self, until_s: float) -> list[Frame]:
         """The frames of every sample up to `until_s`, which are then final."""
@@ -77,7 +74,7 @@ class PeopleWatch:
     def _frames(self, moment: _Moment) -> list[Frame]:
         start_s = moment.frame_times[0]
         states = self._labeller.states(start_s, moment.cut, self.follower.bodies)
-        self._alarms.note((start_s, moment.end_s), states, moment.stirring)
+        self._alarms.note((start_s, moment.end_s), states)
         cars = list(self.follower.cars.at(start_s))
         frames = []
         for t in moment.frame_times:

@@ -33,7 +33,7 @@ def camera_motion(grey: Image, flow: Array) -> Array:
         fitted, _ = cv2.estimateAffinePartial2D(points, points + vectors[near], ransacReprojThreshold=radius / 2)
         if fitted is not None:
             return fitted
-    return np.c_[np.eye(2), densest]
+    return np.column_stack([np.eye(2), densest])
 
 
 def moved(points: Array, camera: Array) -> Array:

@@ -12,6 +12,7 @@ LEAST_DIFFERENCE = 22
 LEAST_BLOB_PIXELS = 60
 # More change than this is the light or the camera, not people.
 MOST_CHANGED_SHARE = 0.4
+EMPTY_SHARE, CHANGED_SHARE = 0.05, 0.2  # of a box
 LEARN_S = 1.0
 ABSORB_S = 8.0
 MOST_DRIFT_PIXELS = 1.5
@@ -61,8 +62,15 @@ class Foreground:
                 found.append(np.array([x, y, x + width, y + height]) / self._scale)
         return found
 
-    def share(self, box: Array) -> float:
+    def is_changed(self, box: Array) -> bool:
+        return self._share(box) > CHANGED_SHARE
+
+    def _share(self, box: Array) -> float:
         return float(boxes.patch(self._mask, box * self._scale).mean())
+
+    def is_empty(self, box: Array) -> bool:
+        """Whether a box shows just what the empty scene shows there."""
+        return bool(boxes.patch(self._known, box * self._scale).mean() > 0.8 and self._share(box) < EMPTY_SHARE)
 
     def learn(self, people: list[Array], step_s: float) -> None:
         """Take in everything but the people, so that somebody who lies still never becomes background."""

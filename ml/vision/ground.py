@@ -103,6 +103,6 @@ def _plausible(metres_per_s: Array) -> float | None:
 
 
 def is_whole(box: Array, size: Size) -> bool:
-    """Whether neither the head nor the feet are cut off by the edge of the picture."""
+    """Whether no part of the body is cut off by the edge of the picture."""
     margin = 0.01 * boxes.sides(box)[1] + 1
-    return bool(box[1] > margin and box[3] < size[1] - margin)
+    return bool((box[:2] > margin).all() and (box[2:] < np.subtract(size, margin)).all())

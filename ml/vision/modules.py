@@ -13,7 +13,7 @@ IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 CENTRED = (0.5, 0.5, 0.5), (0.5, 0.5, 0.5)
 
 logging.set_verbosity_error()
-logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+logging.disable_progress_bar()
 
 
 def _pretrained(loader: Any, folder: Path) -> Any:

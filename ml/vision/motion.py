@@ -37,17 +37,21 @@ class Motion:
 
     def shift(self, box: Array) -> Array:
         """How far the thing in a box moved. The faster half of its middle is used, as the rest may be background."""
-        vectors = boxes.patch(self.flow, boxes.grown(box, 0.7) * np.tile(self.scale, 2))
-        stride = max(1, round(np.sqrt(vectors.size / 400)))
-        vectors = vectors[::stride, ::stride].reshape(-1, 2)
+        vectors = self._vectors(boxes.grown(box, 0.7))
         order = np.argsort((vectors**2).sum(1))
-        faster: Array = np.median(vectors[order[len(order) // 2 :]], axis=0) / self.scale
+        faster: Array = np.median(vectors[order[len(order) // 2 :]], axis=0)
         return faster
 
-    def stirring(self, box: Array) -> float:
-        """How fast the most restless part of a box moves, in lengths of the box a second."""
-        speeds = np.linalg.norm(boxes.patch(self.flow, box * np.tile(self.scale, 2))[::2, ::2] / self.scale, axis=2)
-        return float(np.percentile(speeds, 90) / max(boxes.sides(box).max() * self.step_s, 1e-6))
+    def restlessness(self, box: Array) -> float:
+        """How fast the fastest part of a box moves, in working pixels a second."""
+        vectors = self._vectors(box)
+        return float(np.sqrt(np.sort((vectors**2).sum(1))[len(vectors) * 9 // 10]) / max(self.step_s, 1e-3))
+
+    def _vectors(self, box: Array) -> Array:
+        """A few hundred flow vectors from a box, in working pixels."""
+        vectors = boxes.patch(self.flow, box * np.tile(self.scale, 2))
+        stride = max(1, round(np.sqrt(vectors.size / 400)))
+        return np.asarray(vectors[::stride, ::stride].reshape(-1, 2) / self.scale)
 
     def forward(self, box: Array) -> Array:
         return np.asarray(moved(box, self.camera) + np.tile(self.shift(box), 2))
@@ -129,7 +133,7 @@ class MotionMeter:
     def _is_cut(self, before: Image, grey: Image, flow: Array) -> bool:
         # Dense flow can bend almost any picture into another, so only its smooth part may explain the change.
         smooth = cv2.blur(flow, (25, 25))
-        back = cv2.remap(grey, _pixel_grid(self.size) + smooth, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        back = cv2.remap(grey, _pixel_grid(self.size) + smooth, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         change = cv2.subtract(back, before, dtype=cv2.CV_16S)[::2, ::2]
         contrast = max(before[::4, ::4].std(), grey[::4, ::4].std(), 20.0)
         residual = float(np.abs(change - change.mean()).mean() / contrast)

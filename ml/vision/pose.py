@@ -34,7 +34,8 @@ VISIBLE = 0.5
 GOOD_ENOUGH = 0.75
 LEAST_QUALITY = 0.35
 FULL_FIT = 0.7  # IoU of the skeleton's extent with the box
-NARROW = 2.0  # a box this many times taller than wide is only tried upright
+NARROW = 2.0  # a box this many times taller than wide is only tried along its length
+ALONG, AROUND = ((0, -1), (0, 1)), ((0, -1), (-1, 0), (1, 0), (0, 1))
 BATCH = 4
 
 
@@ -117,17 +118,18 @@ class PoseEstimator:
 def _search(box: Array, earlier: Pose | None) -> Generator[_Crop, Pose, Pose | None]:
     """Try the head where it last was, then upright, then on each side, until a skeleton fits the box."""
     width, height = boxes.sides(box)
-    upright_only = height > NARROW * width
-    directions = [np.array(up, float) for up in ((0, -1), (-1, 0), (1, 0), (0, 1))[: 1 if upright_only else 4]]
-    if earlier and not upright_only:
+    narrow = height > NARROW * width
+    directions = [np.array(up, float) for up in (ALONG if narrow else AROUND)]
+    if earlier and not narrow:
         last = earlier.up / np.linalg.norm(earlier.up)
         directions = [last, *(up for up in directions if up @ last < 0.9)]
     tried: list[Pose] = []
     for direction in directions:
         tried.append((yield _Crop(box, boxes.centre(box), direction * max(width, height) / 2)))
-        if tried[-1].quality > LEAST_QUALITY / 2 and not upright_only:
+        if tried[-1].quality > LEAST_QUALITY / 2 and not narrow:
             tried.append((yield _Crop(box, tried[-1].hips, tried[-1].up)))
-        if max(pose.quality for pose in tried) > GOOD_ENOUGH:
+        # The network's answer for a few dozen pixels is as often upside down as not.
+        if max(pose.quality for pose in tried) > GOOD_ENOUGH or (narrow and height < SIDE / 2):
             break
     best = max(tried, key=lambda pose: pose.quality)
     return best if best.quality > LEAST_QUALITY else None

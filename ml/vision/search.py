@@ -1,13 +1,14 @@
 """Looking for people: over the whole picture, then closer and turned wherever somebody should be and was not found."""
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 
 from ml.types import CameraType
 from ml.video.picture import Image
 from ml.vision import boxes, views
-from ml.vision.detector import Detection, Detector
+from ml.vision.detector import STRIDE, Detection, Detector, Found
 from ml.vision.runtime import Array
 
 # The detector does best when people are neither tiny nor huge in its input.
@@ -40,15 +41,23 @@ class Lead:
 
 
 class Search:
-    """One clip's search. After `everywhere`, `image` is the picture as the networks were shown it."""
+    """One clip's search.
+
+    After `everywhere`, `image` is the picture as the networks were shown it, and `hints` are the boxes of things
+    that were taken for something else but are worth a closer look.
+    """
 
     def __init__(self, detector: Detector, camera: CameraType) -> None:
         self._detector = detector
         self.views = views.ViewChooser(camera)
         self.image: Image = np.zeros((1, 1, 3), np.uint8)
+        self.hints: list[Array] = []
         self._swept_s = -np.inf
+        self._ways = cycle(range(0, len(WAYS_TO_LOOK), 3))
 
-    def everywhere(self, rgb: Image, known: list[Array], new_shot: bool) -> tuple[list[Detection], list[Detection]]:
+    def everywhere(
+        self, t: float, rgb: Image, known: list[Array], new_shot: bool
+    ) -> tuple[list[Detection], list[Detection]]:
         """People and cars. `known` are the boxes of the people already tracked, which decide the scale."""
         side = np.sqrt(rgb.shape[0] * rgb.shape[1])
         far = new_shot or any(boxes.sides(box).max() < FAR_SIZE * side for box in known)
@@ -57,15 +66,24 @@ class Search:
         pixels = min(FAR_PIXELS if far else NEAR_PIXELS, int(2 * side**2))
         found = self.views.choose({view: self._detector.find(image, pixels) for view, image in tried.items()})
         self.image = tried[self.views.view]
-        return distinct(found.people), distinct(found.cars)
+        people = distinct(found.people)
+        sure = distinct(self._sweep(t, new_shot, found), [each for each in people if each.score >= SURE])
+        return sure + [each for each in people if each.score < SURE], distinct(found.cars)
 
-    def sweep(self, t: float, new_shot: bool) -> list[Detection]:
+    def next_way(self) -> int:
+        """A way of looking to start a new lead with: a different one each time, as the same lead often comes back."""
+        return next(self._ways)
+
+    def _sweep(self, t: float, new_shot: bool, upright: Found) -> list[Detection]:
         """Now and then, the whole picture on each side, for anybody who was already down."""
+        self.hints = []
         if t - self._swept_s < (1.0 if new_shot else SWEEP_EVERY_S):
             return []
         self._swept_s = t
         found = [self._detector.find(self.image, TURNED_PIXELS, turns) for turns in (1, 3)]
-        return [each for one in found for each in one.people + one.look_alikes if each.score >= SURE]
+        alike = [each for one in (upright, *found) for each in one.look_alikes if each.score >= SURE]
+        self.hints = [each.box for each in distinct(alike)]
+        return [each for one in found for each in one.people if each.score >= SURE]
 
     def closer(self, leads: list[Lead]) -> list[Detection]:
         """At most one person for each lead. The leads share a few looks, so a crowd costs no more than a pair."""
@@ -82,8 +100,9 @@ class Search:
     def _look_at(self, lead: Lead) -> Detection | None:
         height, width = self.image.shape[:2]
         side = max(boxes.sides(lead.box).max() * CLOSE_CONTEXT, LEAST_CLOSE_SHARE * min(width, height))
-        extent = np.minimum(side, (width, height))
-        middle = np.clip(boxes.centre(lead.box), extent / 2, (width, height) - extent / 2)
+        # Whole steps, so that a still scene gives the same crop, and the same answer, while its box jitters.
+        extent = np.minimum(np.ceil(side / STRIDE) * STRIDE, (width, height))
+        middle = np.clip((boxes.centre(lead.box) / STRIDE).round() * STRIDE, extent / 2, (width, height) - extent / 2)
         region = boxes.around(middle, extent).round()
         turns, view = WAYS_TO_LOOK[lead.way]
         found = self._detector.find(views.render(boxes.patch(self.image, region), view), CLOSE_PIXELS, turns)

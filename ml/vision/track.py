@@ -14,14 +14,20 @@ from ml.vision.runtime import Array
 
 VELOCITY_S = 1.0
 COAST_S = 1.5
+CLOTHED = 0.35, 0.85  # the middle of a box, across and down, which is seldom background
+STRIPES = 4
+LUMA, CHROMA = (10, 150), 15  # most clothing is dark and dull, so the bins are spent there
+SMOOTHING_S = 0.25
 
 
 def clothing(image: Image, box: Array) -> Array:
-    """Colours of the upper and lower body, as a unit vector. The product of two says how alike they are."""
-    body = cv2.resize(boxes.patch(image, boxes.around(boxes.centre(box), boxes.sides(box) * (0.5, 0.8))), (8, 24))
-    levels = cv2.cvtColor(body, cv2.COLOR_RGB2YCrCb).reshape(2, -1, 3).astype(np.float32)
+    """Colours of the body from head to foot, as a unit vector. The product of two says how alike they are."""
+    body = cv2.resize(boxes.patch(image, boxes.around(boxes.centre(box), boxes.sides(box) * CLOTHED)), (8, 24))
+    levels = cv2.cvtColor(body, cv2.COLOR_RGB2YCrCb).reshape(STRIPES, -1, 3).astype(np.float32)
     # Soft bins, so that a small change of light does not move a colour into another bin altogether.
-    centres = np.array([np.linspace(10, 230, 6), np.linspace(103, 153, 6), np.linspace(103, 153, 6)])
+    centres = np.array(
+        [np.linspace(*LUMA, 6), np.linspace(128 - CHROMA, 128 + CHROMA, 6), np.linspace(128 - CHROMA, 128 + CHROMA, 6)]
+    )
     distance = (np.clip(levels[..., None], centres[:, :1], centres[:, -1:]) - centres) / np.diff(centres)[:, :1]
     weights = np.maximum(1 - np.abs(distance), 0)
     counts = np.einsum("pni,pnj,pnk->pijk", weights[:, :, 0], weights[:, :, 1], weights[:, :, 2]).ravel()
@@ -39,6 +45,8 @@ class Track:
     times: list[float]
     path: list[Array]
     cameras: list[Array]  # the camera's move that led to each box
+    score: float  # of its latest detection
+    best_score: float  # of its plain detections
     sightings: int = 1
     velocity: Array = field(default_factory=lambda: np.zeros(2))
     anchor: Array = field(default_factory=lambda: np.zeros(4))  # the last placed box, following only the camera
@@ -82,6 +90,14 @@ class Track:
             after = corners @ cameras[:, :, :2].transpose(0, 2, 1) + cameras[:, None, :, 2]
             path[1:] -= np.cumsum((after - corners).reshape(-1, 4), axis=0)
         return np.array(self.times[first:last]), path
+
+    def jitter(self, t: float) -> Array:
+        """How far the box at `t` is from a smooth course, as strides and the detector's noise make it."""
+        times, path = self.steady(t - 2 * SMOOTHING_S, t + 2 * SMOOTHING_S)
+        if len(times) < 4:
+            return np.zeros(4)
+        _, course = np.polyfit(times - t, path, 1, w=np.exp(-(((times - t) / SMOOTHING_S) ** 2) / 4))
+        return np.asarray(path[np.abs(times - t).argmin()] - course) if times[0] <= t <= times[-1] else np.zeros(4)
 
     def box_at(self, t: float) -> Array:
         after = bisect_left(self.times, t)

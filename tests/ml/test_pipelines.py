@@ -1,0 +1,74 @@
+"""What every model in the registry promises, on generated video."""
+
+import json
+
+import numpy as np
+import pytest
+from pydantic import TypeAdapter
+
+from ml.errors import ModelUnavailable
+from ml.registry import MODELS
+from ml.types import Options, Result
+from ml.video.decode import Video
+from ml.vision import detector
+from ml.vision.runtime import load_torch, uses_cuda
+from tests.ml.scenes import draw, film
+
+
+def options(name):
+    return {"labels": ("a dog catching a ball",)} if MODELS[name].takes_labels else {}
+
+
+@pytest.fixture(scope="module")
+def blackout(tmp_path_factory):
+    """Four seconds, of which the second is black."""
+    path = tmp_path_factory.mktemp("blackout") / "blackout.mp4"
+    return film(path, lambda t: draw() * np.uint8(not 1 <= t < 2), 4, fps=25)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_frame_is_sent_once_and_the_same_way_each_time(name, pipeline, blackout):
+    first, second = (list(pipeline(name).run(blackout, Options(**options(name)))) for _ in range(2))
+    assert first == second
+    assert [frame["t"] for update in first for frame in update.frames] == [round(i / 25, 3) for i in range(100)]
+    progress = [update.progress for update in first]
+    assert len(progress) > 2 and progress == sorted(progress) and progress[-1] == 1
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_darkness_is_a_gap_and_an_empty_scene_has_no_events(name, analyse, blackout):
+    result = analyse(blackout.path, name, **options(name))
+    TypeAdapter(Result).validate_json(json.dumps(result, allow_nan=False), strict=True)
+    (gap,) = result["gaps"]
+    assert (gap["start_s"], gap["end_s"], gap["cause"]) == (pytest.approx(1, abs=0.1), 2, "too dark to judge")
+    assert result["partial"] and result["looked_for"]
+    assert (result["events"], result["main_action"], result["cpr"]) == ([], None, None)
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("shape", [(240, 320), (16, 16), (16, 320)])
+def test_a_single_frame_of_any_shape_is_analysed(name, shape, analyse, tmp_path):
+    video = film(tmp_path / "one.mp4", lambda t: draw()[: shape[0], : shape[1]].copy(), 1, fps=1)
+    assert len(analyse(video.path, name, **options(name))["frames"]) == 1
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_model_has_a_card_with_figures_and_limits(name):
+    card = MODELS[name].card
+    assert card["measurements"] and card["not_measured"] and card["parts"]
+
+
+def test_the_torch_path_finds_the_people_that_openvino_finds(footage):
+    picture = next(Video(footage / "tracking" / "pets.mp4").pictures()).rgb((640, 480))[None]
+    networks = load_torch(detector.RECIPE.build(), "cpu"), detector.RECIPE.load("cpu")
+    exact, quantised = (
+        np.sort(boxes[0][scores[0, :, 1] > 0.9], axis=0) for scores, boxes in (n(picture) for n in networks)
+    )
+    assert len(exact) == 3
+    assert quantised == pytest.approx(exact, abs=0.01)
+
+
+@pytest.mark.skipif(uses_cuda("auto"), reason="This machine has a GPU.")
+def test_asking_for_cuda_without_a_gpu_says_so():
+    with pytest.raises(ModelUnavailable, match="no GPU"):
+        MODELS["people"].load("cuda")

@@ -1,0 +1,35 @@
+import cv2
+import numpy as np
+import pytest
+
+from ml.vision.detector import Detection, Found
+from ml.vision.views import COLOUR, GREY, INVERTED, ViewChooser
+from tests.ml.scenes import draw
+
+HEAT = cv2.normalize(cv2.cvtColor(draw(), cv2.COLOR_RGB2GRAY), None, 0, 255, cv2.NORM_MINMAX)
+
+
+def found(*scores):
+    return Found([Detection(np.array([0, 0, 9, 9]), score) for score in scores], [], [])
+
+
+@pytest.mark.parametrize("palette", [cv2.COLORMAP_INFERNO, cv2.COLORMAP_JET, cv2.COLORMAP_RAINBOW])
+def test_false_colour_is_also_tried_in_grey(palette):
+    picture = cv2.applyColorMap(HEAT, palette)[..., ::-1]
+    assert ViewChooser("auto").to_try(picture) == [GREY, INVERTED, COLOUR]
+    assert ViewChooser("rgb").to_try(picture) == [COLOUR]
+
+
+def test_a_colourful_scene_is_left_as_it_is():
+    assert ViewChooser("auto").to_try(draw()) == [COLOUR]
+
+
+@pytest.mark.parametrize("works", [GREY, INVERTED])
+def test_the_view_that_shows_people_is_kept(works):
+    chooser, picture = ViewChooser("auto"), cv2.cvtColor(HEAT, cv2.COLOR_GRAY2RGB)
+    for _ in range(5):
+        chooser.choose({view: found() for view in chooser.to_try(picture)})
+    assert chooser.to_try(picture) == [GREY, INVERTED]
+    for _ in range(5):
+        chooser.choose({view: found(0.99) if view == works else found(0.4) for view in chooser.to_try(picture)})
+    assert chooser.to_try(picture) == [works]
