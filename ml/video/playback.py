@@ -98,10 +98,10 @@ def _copied(video: Video, source: InputContainer, output: OutputContainer) -> It
             packet.stream = copy
             yield packet
 
-    return _lasting_to_the_end(packets())
+    return _lasting_to_the_end(packets(), round(1 / video.fps / stream.time_base))
 
 
-def _lasting_to_the_end(packets: Iterator["Packet[Any]"]) -> Iterator["Packet[Any]"]:
+def _lasting_to_the_end(packets: Iterator["Packet[Any]"], step: int) -> Iterator["Packet[Any]"]:
     """Players add up an MP4's length in decoding order, which at a varying rate can stop short of the last pictures."""
     held, start, end = None, 0, 0
     for packet in packets:
@@ -109,9 +109,9 @@ def _lasting_to_the_end(packets: Iterator["Packet[Any]"]) -> Iterator["Packet[An
             start = packet.dts or 0
         else:
             yield held
-        held, end = packet, max(end, (packet.pts or 0) + (packet.duration or 1))
+        held, end = packet, max(end, (packet.pts or 0) + step)
     if held is not None:
-        held.duration = max(held.duration or 1, end - ((held.dts or 0) - start))
+        held.duration = max(held.duration or step, end - ((held.dts or 0) - start))
         yield held
 
 

@@ -12,7 +12,7 @@ from kombu.utils.json import dumps
 
 
 class FolderChannel(filesystem.Channel):
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:  # type: ignore[override]
         """Kombu writes in place, so a worker can take a message that is still empty and crash on it."""
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4()}.draft")
         draft.write_text(dumps(message))
