@@ -6,8 +6,6 @@ from ninja.errors import ValidationError
 
 from ml.errors import OnsceneError
 from webapp.accounts.access import BearerToken, BrowserSession
-from webapp.analyses.api import router as analyses
-from webapp.cameras.api import router as cameras
 
 api = NinjaAPI(
     title="Onscene API",
@@ -17,8 +15,9 @@ api = NinjaAPI(
     auth=[BearerToken(), BrowserSession()],
     docs=Swagger(settings={"validatorUrl": None}),  # the validator is a service on the internet
 )
-api.add_router("", analyses)
-api.add_router("/cameras", cameras)
+for app in ("analyses", "uploads", "inbox", "incidents", "review", "reports", "accounts"):
+    api.add_router("", f"webapp.{app}.api.router")
+api.add_router("/cameras", "webapp.cameras.api.router")
 
 
 @api.exception_handler(OnsceneError)

@@ -69,7 +69,13 @@ INSTALLED_APPS = [
     "webapp.accounts",
     "webapp.jobs",
     "webapp.cameras",
+    "webapp.audit",
+    "webapp.incidents",
     "webapp.analyses",
+    "webapp.uploads",
+    "webapp.review",
+    "webapp.inbox",
+    "webapp.reports",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -14,6 +14,7 @@ from ml.video.decode import Video
 from webapp.accounts.models import User
 from webapp.analyses.models import Analysis, Clip, Playback
 from webapp.cameras.models import Camera
+from webapp.incidents.origin import read_origin
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
 
@@ -52,6 +53,7 @@ def accept_upload(upload: TemporaryUploadedFile, order: Order, camera: Camera | 
         fps=video.fps,
         timing=video.timing,
     )
+    read_origin(clip, path)
     order = order.with_camera(camera, clip)
     return start_analysis(_keep(clip, upload), order)
 

@@ -9,10 +9,15 @@ from ml import types
 from ml.calibration import parse_calibration
 from ml.result import NOTHING_YET
 from webapp.accounts.models import Team, User
+from webapp.incidents.models import Incident
 from webapp.jobs.models import Job
 
 
 class Clip(models.Model):
+    class Source(models.TextChoices):
+        FILE = "file"
+        USER = "user"
+
     team = models.ForeignKey(Team, models.PROTECT, related_name="clips")
     uploaded_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     uploaded_at = models.DateTimeField(auto_now_add=True)
@@ -26,6 +31,15 @@ class Clip(models.Model):
     duration_s = models.FloatField()
     fps = models.FloatField()
     timing = models.CharField(max_length=10)
+
+    incident = models.ForeignKey(Incident, models.SET_NULL, null=True, related_name="clips")
+    # When its first frame was recorded, and where. A source is blank while nothing is known.
+    recorded_at = models.DateTimeField(null=True)
+    time_source = models.CharField(max_length=10, choices=Source, blank=True)
+    latitude = models.FloatField(null=True)
+    longitude = models.FloatField(null=True)
+    place = models.CharField(max_length=200, blank=True)
+    place_source = models.CharField(max_length=10, choices=Source, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "sha256"], name="one_clip_per_file")]
@@ -128,8 +142,13 @@ class Batch(models.Model):
 
 
 class Event(models.Model):
-    """The model's latest word on an event."""
+    """The model's latest word on an event, and beside it the latest word of whoever reviewed it."""
 
+    class Verdict(models.TextChoices):
+        CONFIRMED = "confirmed"
+        REJECTED = "rejected"
+
+    FIRST_ADDED_NUMBER = 1_000_000  # events that people add are numbered from here, clear of the model's
     COLUMNS = ("label", "start_s", "end_s", "person", "confidence", "status")
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="events")
@@ -143,6 +162,13 @@ class Event(models.Model):
     details = models.JSONField(default=dict)  # the keys that only some labels have
     thumbnail = models.FileField(blank=True)
 
+    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
+    corrected_label = models.CharField(max_length=200, blank=True)
+    corrected_start_s = models.FloatField(null=True)
+    corrected_end_s = models.FloatField(null=True)
+    reviewed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    reviewed_at = models.DateTimeField(null=True)
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["analysis", "number"], name="one_event_per_number")]
 
@@ -153,6 +179,20 @@ class Event(models.Model):
         return cast(
             types.Event, {"id": self.number, **{key: getattr(self, key) for key in self.COLUMNS}, **self.details}
         )
+
+    @property
+    def added(self) -> bool:
+        return self.number >= self.FIRST_ADDED_NUMBER
+
+    def as_corrected(self) -> types.Event:
+        """What reports and exports show, unless it was rejected. The model's details go when its label does."""
+        event = self.as_result()
+        if self.corrected_label and self.corrected_label != self.label:
+            event = cast(types.Event, {key: value for key, value in event.items() if key not in self.details})
+            event["label"] = self.corrected_label
+        event["start_s"] = self.start_s if self.corrected_start_s is None else self.corrected_start_s
+        event["end_s"] = self.end_s if self.corrected_end_s is None else self.corrected_end_s
+        return event
 
 
 class PersonSpan(models.Model):

@@ -1,0 +1,1 @@
+"""Who uploaded, corrected, shared or deleted what."""

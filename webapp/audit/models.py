@@ -1,0 +1,30 @@
+from django.db import models
+
+from webapp.accounts.models import Team, User
+
+
+class Entry(models.Model):
+    """It names its subject in words, so that it outlasts a deletion."""
+
+    class Action(models.TextChoices):
+        UPLOAD = "upload"
+        CORRECTION = "correction"
+        SHARE = "share"
+        DELETION = "deletion"
+        ACCOUNT = "account"
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    action = models.CharField(max_length=20, choices=Action)
+    text = models.TextField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "entries"
+
+    def __str__(self) -> str:
+        return self.text
+
+    @classmethod
+    def record(cls, user: User, action: Action, text: str) -> None:
+        cls.objects.create(team=user.team, user=user, action=action, text=text)

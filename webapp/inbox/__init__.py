@@ -1,0 +1,1 @@
+"""What needs attention across a team's clips, most urgent first."""

@@ -1,0 +1,1 @@
+"""Clips of one incident, on one clock."""

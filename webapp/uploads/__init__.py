@@ -1,0 +1,1 @@
+"""Uploads that resume after a drop."""
