@@ -4,13 +4,19 @@ from typing import cast
 from uuid import uuid4
 
 from django.db import models
+from django.db.models import Case, Exists, OuterRef, Q, Subquery, When
 
 from ml import types
 from ml.calibration import parse_calibration
+from ml.registry import DEFAULT_MODEL, MODELS
 from ml.result import NOTHING_YET
 from webapp.accounts.models import Team, User
+from webapp.analyses.urgency import TRAY, URGENCY
 from webapp.incidents.models import Incident
 from webapp.jobs.models import Job
+
+# These look only for the user's own words, and so say nothing of who is down.
+SEARCH_MODELS = [model.name for model in MODELS.values() if model.takes_labels]
 
 
 class Clip(models.Model):
@@ -70,6 +76,17 @@ class AnalysisQuerySet(models.QuerySet["Analysis"]):
         """The one rule of access, for pages, media, the API and sockets."""
         return self.filter(clip__team__users=user, clip__team__users__is_active=True).select_related("clip", "job")
 
+    def current(self) -> "AnalysisQuerySet":
+        """The one analysis that stands for each clip. The first merit that differs decides; then the latest."""
+        corrected = Q(Exists(Event.objects.filter(analysis=OuterRef("pk"), reviewed_at__isnull=False)))
+        done = Q(job__status=Job.Status.DONE)
+        has_findings = done | Q(seq__gt=0) | corrected
+        merits = (has_findings, ~Q(model_name__in=SEARCH_MODELS), corrected, done, Q(model_name=DEFAULT_MODEL))
+        of_clip = Analysis.objects.filter(clip=OuterRef("clip"))
+        best = of_clip.order_by(*(Case(When(merit, then=0), default=1) for merit in merits), "-pk")
+        # Most clips have one analysis, which is then not ranked.
+        return self.filter(~Exists(of_clip.exclude(pk=OuterRef("pk"))) | Q(pk=Subquery(best.values("pk")[:1])))
+
 
 class Analysis(models.Model):
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="analyses")
@@ -90,6 +107,15 @@ class Analysis(models.Model):
     seq = models.PositiveIntegerField(default=0)
     updates_stored = models.PositiveIntegerField(default=0)
     stored_summary = models.JSONField(null=True)
+    has_gaps = models.GeneratedField(
+        expression=Case(When(stored_summary__gaps__0__isnull=False, then=True), default=False),
+        output_field=models.BooleanField(),
+        db_persist=True,
+    )
+
+    # Of its place in the inbox under "needs a look".
+    acknowledged_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    acknowledged_at = models.DateTimeField(null=True)
 
     objects = AnalysisQuerySet.as_manager()
 
@@ -169,8 +195,22 @@ class Event(models.Model):
     reviewed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     reviewed_at = models.DateTimeField(null=True)
 
+    urgency = models.GeneratedField(expression=URGENCY, output_field=models.IntegerField(), db_persist=True)
+    tray = models.GeneratedField(expression=TRAY, output_field=models.CharField(max_length=20), db_persist=True)
+    repeated = models.BooleanField(default=False)  # the inbox lists its twin from another analysis of the clip
+    acknowledged_urgency = models.IntegerField(null=True)  # it is open again once it is more urgent than this
+    acknowledged_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    acknowledged_at = models.DateTimeField(null=True)
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["analysis", "number"], name="one_event_per_number")]
+        indexes = [
+            # In the inbox's order, with all that it filters by, so that it reads only the rows that it shows.
+            models.Index(
+                fields=["tray", "urgency", "-analysis", "number", "label", "corrected_label", "verdict"], name="inbox"
+            ),
+            models.Index(fields=["analysis"], condition=Q(reviewed_at__isnull=False), name="reviewed_events"),
+        ]
 
     def __str__(self) -> str:
         return self.label

@@ -16,6 +16,14 @@ class Job(models.Model):
 
         ANALYSIS = "analysis"
         PLAYBACK = "playback"
+        EXPORT = "export"
+
+    class Lane(models.IntegerChoices):
+        """A job gives way to those in an earlier lane."""
+
+        SHORT = 0
+        MEDIUM = 1
+        LONG = 2
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -34,7 +42,10 @@ class Job(models.Model):
     claim = models.UUIDField(null=True)  # new at each pick-up; a worker may write only while it holds it
     interruptions = models.PositiveSmallIntegerField(default=0)
     queued_at = models.DateTimeField(default=timezone.now)
-    heartbeat_at = models.DateTimeField(null=True)
+    length_s = models.FloatField(default=0)  # of the footage to work through; 0 if that is not known
+    lane = models.PositiveSmallIntegerField(choices=Lane, default=Lane.SHORT)
+    pushed_at = models.DateTimeField(null=True)  # when somebody last moved it to the front
+    heartbeat_at = models.DateTimeField(null=True)  # goes on while a worker keeps it paused
     ended_at = models.DateTimeField(null=True)
 
     class Meta:

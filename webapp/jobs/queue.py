@@ -11,6 +11,7 @@ from django.utils import timezone
 from webapp.jobs.doorbells import ring_watchers, ring_workers
 from webapp.jobs.models import SILENT_AFTER, Job, Worker
 
+SHORT_S, MEDIUM_S = 60, 600  # the most footage in each lane
 MOST_INTERRUPTIONS = 3
 KEEPS_CRASHING = f"The worker stopped {MOST_INTERRUPTIONS} times on this clip. It may be damaged, or memory ran out."
 
@@ -21,9 +22,11 @@ class ClaimLost(Exception):
     """The job was cancelled, deleted or given to another worker."""
 
 
-def enqueue(kind: Job.Kind) -> Job:
+def enqueue(kind: Job.Kind, length_s: float = 0.0) -> Job:
+    """`length_s` is how much footage the job has to work through, if that is known."""
     transaction.on_commit(partial(ring_workers, kind))
-    return Job.objects.create(kind=kind)
+    lane = Job.Lane.SHORT if length_s <= SHORT_S else Job.Lane.MEDIUM if length_s <= MEDIUM_S else Job.Lane.LONG
+    return Job.objects.create(kind=kind, length_s=length_s, lane=lane)
 
 
 def waiting(kind: str) -> QuerySet[Job]:
