@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from webapp.incidents import views
+
+urlpatterns = [
+    path("incidents", views.incidents, name="incidents"),
+    path("incidents/<int:incident_id>", views.incident, name="incident"),
+]

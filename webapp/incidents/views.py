@@ -1,0 +1,23 @@
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from webapp.accounts.access import SignedInRequest
+from webapp.analyses.labels import EVENT_NAMES
+from webapp.incidents.listing import incidents_of
+
+INCIDENTS_PER_PAGE = 30
+
+
+@login_required
+def incidents(request: SignedInRequest) -> HttpResponse:
+    page = Paginator(incidents_of(request.user), INCIDENTS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "incidents/list.html", {"page": page})
+
+
+@login_required
+def incident(request: SignedInRequest, incident_id: int) -> HttpResponse:
+    found = get_object_or_404(request.user.team.incidents, pk=incident_id)
+    for_script = {"id": found.pk, "event_names": list(EVENT_NAMES.items())}
+    return render(request, "incidents/incident.html", {"incident": found, "for_script": for_script})
