@@ -1,6 +1,7 @@
 """Settings come from the environment; docs/settings.md lists them."""
 
 import os
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -117,6 +118,11 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATIC_DIR = _assets / "static"
 
+_most_gb = os.environ.get("ONSCENE_MAX_UPLOAD_GB") or "16"
+if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", _most_gb) or not float(_most_gb):
+    raise ImproperlyConfigured("ONSCENE_MAX_UPLOAD_GB must be a number above 0, like 16")
+MAX_UPLOAD_BYTES = round(float(_most_gb) * 1e9)
+UPLOADS_DIR = DATA_DIR / "uploads"
 MEDIA_ROOT = DATA_DIR / "media"
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR

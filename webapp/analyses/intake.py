@@ -1,9 +1,12 @@
 """Accepting a clip and queueing its analysis."""
 
 import re
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from django.conf import settings
+from django.core.files import File
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import IntegrityError, transaction
 
@@ -13,7 +16,9 @@ from ml.types import Options
 from ml.video.decode import Video
 from webapp.accounts.models import User
 from webapp.analyses.models import Analysis, Clip, Playback
+from webapp.audit.models import Entry
 from webapp.cameras.models import Camera
+from webapp.incidents.models import Incident
 from webapp.incidents.origin import read_origin
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
@@ -38,41 +43,61 @@ class Order:
         return replace(self, options=options, camera_name=camera.name)
 
 
-def accept_upload(upload: TemporaryUploadedFile, order: Order, camera: Camera | None) -> Analysis:
-    """Nothing is stored unless the file is video and the order suits it."""
-    path = Path(upload.temporary_file_path())
+@dataclass(frozen=True)
+class Accepted:
+    analysis: Analysis
+    repeated: bool  # the team had this file already
+
+
+class _Movable(File):  # type: ignore[type-arg]
+    """Django's storage moves a file that has this method, where it would copy any other."""
+
+    def temporary_file_path(self) -> str:
+        return str(self.name)
+
+
+def extension_of(name: str) -> str:
+    """FFmpeg needs it to recognise some raw streams. Nothing else of the user's name reaches the disk."""
+    extension = re.search(r"\.[a-z0-9]{1,8}\Z", name.lower())
+    return extension[0] if extension else ""
+
+
+def accept_file(path: Path, name: str, order: Order, camera: Camera | None, incident: Incident | None) -> Accepted:
+    """Takes the file from `path`. Nothing is stored unless it is video or a photograph, and the order suits it."""
     video = Video(path)
     clip = Clip(
         team=order.user.team,
         uploaded_by=order.user,
-        name=upload.name or "clip",
+        name=name,
         sha256=clip_facts(path, video)["sha256"],
         width=video.width,
         height=video.height,
         duration_s=video.claimed_s or 0.0,
         fps=video.fps,
         timing=video.timing,
+        incident=incident,
     )
     read_origin(clip, path)
     order = order.with_camera(camera, clip)
-    return start_analysis(_keep(clip, upload), order)
-
-
-def _keep(clip: Clip, upload: TemporaryUploadedFile) -> Clip:
-    """The team's clip of this file: the one it has, or else this one, stored."""
     same_file = Clip.objects.filter(team=clip.team, sha256=clip.sha256)
-    if known := same_file.first():
-        return known
-    # FFmpeg needs the extension to recognise some raw streams. Nothing else of the user's name reaches the disk.
-    extension = re.search(r"\.[a-z0-9]{1,8}$", clip.name.lower())
-    clip.original.save(f"{clip.folder}/original{extension[0] if extension else ''}", upload, save=False)
-    try:
-        with transaction.atomic():
-            clip.save()
-    except IntegrityError:  # the same file, uploaded twice at once
-        clip.original.delete(save=False)
-        return same_file.get()
-    return clip
+    if not same_file.exists():
+        clip.original.save(f"{clip.folder}/original{extension_of(name)}", _Movable(None, str(path)), save=False)
+        try:
+            with transaction.atomic():
+                clip.save()
+                Entry.record(order.user, Entry.Action.UPLOAD, f"Uploaded {name} (SHA-256 {clip.sha256[:12]})")
+                return Accepted(start_analysis(clip, order), repeated=False)
+        except IntegrityError:  # the same file, uploaded twice at once
+            shutil.rmtree(settings.MEDIA_ROOT / clip.folder)
+    with transaction.atomic():
+        same_file.filter(incident=None).update(incident=incident)  # a clip is never taken out of another incident
+        known = same_file.get()
+        Entry.record(order.user, Entry.Action.UPLOAD, f"Uploaded {name}, which the team had already as {known.name}")
+        return Accepted(start_analysis(known, order), repeated=True)
+
+
+def accept_upload(upload: TemporaryUploadedFile, order: Order, camera: Camera | None) -> Analysis:
+    return accept_file(Path(upload.temporary_file_path()), upload.name or "clip", order, camera, None).analysis
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 import click
@@ -29,6 +30,9 @@ def serve(port: int, host: str, no_worker: bool, device: str) -> None:
     if host not in LOOPBACK and "ONSCENE_URL" not in os.environ:
         os.environ["ONSCENE_HOSTS"] = os.environ.get("ONSCENE_HOSTS") or "*"
     start_django()
+    from webapp.uploads.sweep import keep_sweeping
+
+    threading.Thread(target=keep_sweeping, daemon=True).start()
     commands = [] if no_worker else _prepare_workers(device)
     _greet(host, listener.getsockname()[1])
     config = uvicorn.Config("webapp.asgi:application", lifespan="off", log_config=None, timeout_graceful_shutdown=3)
