@@ -4,13 +4,12 @@ from collections.abc import Generator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.core.files import File
-
 from ml.video.decode import Video
 from ml.video.playback import write_playback
 from webapp.analyses.models import Playback
 from webapp.jobs.models import Job
 from webapp.jobs.queue import report
+from workers.files import keep_file
 from workers.pace import Pace
 
 
@@ -24,8 +23,4 @@ def run_playback(job: Job) -> Generator[None, None, None]:
             if pace.report_is_due():
                 report(job, progress=progress, left_s=pace.left_s(progress))
                 yield
-        report(job)
-        playback.file.delete(save=False)
-        with draft.open("rb") as file:
-            playback.file.save(f"{playback.clip.folder}/playback-{job.pk}.mp4", File(file), save=False)
-        playback.save(update_fields=["file"])
+        keep_file(job, playback, draft, f"{playback.clip.folder}/playback-{job.pk}.mp4")

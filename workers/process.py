@@ -22,7 +22,7 @@ from workers.runner import Runner
 
 logger = logging.getLogger(__name__)
 
-PLAYBACK_NICENESS = 5  # labels come first when the cores are short
+ENCODING_NICENESS = 5  # labels come first when the cores are short
 
 
 def run_worker(kind: str) -> None:
@@ -64,8 +64,8 @@ def run_worker(kind: str) -> None:
 
 def _prepare(kind: str) -> None:
     """With the default model loaded ahead, the first upload gets its labels in seconds."""
-    if kind == Job.Kind.PLAYBACK:
-        os.nice(PLAYBACK_NICENESS)
+    if kind in (Job.Kind.PLAYBACK, Job.Kind.EXPORT):
+        os.nice(ENCODING_NICENESS)
     elif kind == Job.Kind.ANALYSIS:
         try:
             load_pipeline(find_model(DEFAULT_MODEL))

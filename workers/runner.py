@@ -10,6 +10,7 @@ from ml.errors import OnsceneError
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from workers.analysis import run_analysis
+from workers.export import run_export
 from workers.playback import run_playback
 
 logger = logging.getLogger(__name__)
@@ -18,6 +19,7 @@ logger = logging.getLogger(__name__)
 STEPS: dict[str, Callable[[Job], Generator[None, None, None]]] = {
     Job.Kind.ANALYSIS: run_analysis,
     Job.Kind.PLAYBACK: run_playback,
+    Job.Kind.EXPORT: run_export,
 }
 
 

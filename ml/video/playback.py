@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 
 from ml.video.container import main_stream, open_container
 from ml.video.decode import CLOCK_JUMP_S, Video
-from ml.video.picture import fit
+from ml.video.picture import Image, fit
 from ml.video.sound import sound_packets
 
 MOST_PIXELS = 1280 * 720
@@ -117,21 +117,26 @@ def _lasting_to_the_end(packets: Iterator["Packet[Any]"], step: int) -> Iterator
 
 def _encoded(video: Video, output: OutputContainer) -> Iterator["Packet[Any]"]:
     size = fit(video.size, min(MOST_PIXELS, video.width * video.height))
-    stream = _add_encoder(output, size, video.fps)
+    stream = add_encoder(output, size, video.fps)
 
     def packets() -> Iterator["Packet[Any]"]:
-        pts = -1
+        frame = None
         for picture in video.pictures():
-            frame = VideoFrame.from_ndarray(picture.rgb(size), "rgb24")
-            frame.pts = pts = max(round(picture.t * 1000), pts + 1)
-            frame.time_base = MILLISECOND
+            frame = timed_frame(picture.rgb(size), picture.t, after=frame)
             yield from stream.encode(frame)
         yield from stream.encode(None)
 
     return packets()
 
 
-def _add_encoder(output: OutputContainer, size: tuple[int, int], fps: float) -> VideoStream:
+def timed_frame(image: Image, t: float, after: VideoFrame | None) -> VideoFrame:
+    frame = VideoFrame.from_ndarray(image, "rgb24")
+    frame.pts = max(round(t * 1000), (after.pts or 0) + 1 if after else 0)
+    frame.time_base = MILLISECOND
+    return frame
+
+
+def add_encoder(output: OutputContainer, size: tuple[int, int], fps: float) -> VideoStream:
     keyframe_every = max(round(KEYFRAME_EVERY_S * fps), 1)
     options = {"preset": "veryfast", "crf": "23", "bf": "0", "g": str(keyframe_every)}
     stream = output.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
