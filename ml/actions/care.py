@@ -1,5 +1,7 @@
 """One clip's rescue actions, on top of its people."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ml.actions import cpr
@@ -22,8 +24,13 @@ POSSIBLE = Verdict(share=0.3, fit=-6.0)
 LIKELY = Verdict(share=0.8, fit=-3.0)
 LOOKS_LIKE_CPR = Verdict(share=0.15, fit=-5.0)
 CPR_WITHOUT_RHYTHM = Verdict(share=0.9, fit=0.0)
+CROP_HANDICAP = 3.0  # any tight crop of two people looks somewhat like one carrying the other
 LEAST_GROUP_PIXELS = 100
 MOST_GROUP_SHARE = 0.35  # a larger group is seen well enough in the whole frame
+
+
+def _strength(verdict: Verdict) -> float:
+    return verdict.share if verdict.fit >= POSSIBLE.fit else 0
 
 
 class CareWatch:
@@ -75,8 +82,6 @@ class CareWatch:
 
     def _verdicts(self, window: Window) -> dict[str, Verdict]:
         rhythm = self._compressions.unexplained
-        if rhythm is None and not self._bodies:
-            return {}
         if rhythm is None and self._judged and window.repeats(self._judged[0]):
             return self._judged[1]
         verdicts = self._judge.judge(window, None, trusted=["cpr"])
@@ -85,7 +90,8 @@ class CareWatch:
             and (group := self._group(window, rhythm)) is not None
         ):
             closer = self._judge.judge(window, group, trusted=["cpr"])
-            verdicts = {label: max(verdicts[label], closer[label], key=lambda each: each.share) for label in verdicts}
+            closer = {label: replace(each, fit=each.fit - CROP_HANDICAP) for label, each in closer.items()}
+            verdicts = {label: max(verdicts[label], closer[label], key=_strength) for label in verdicts}
         self._judged = window, verdicts
         return verdicts
 

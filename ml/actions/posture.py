@@ -37,9 +37,15 @@ def from_shape(box: Array, size: Size) -> Array:
     return np.array([2 * narrow - 1.5 * wide, -0.5 * wide, -0.5 * wide, 1.5 * (wide - tall - looming)])
 
 
-def from_height(share: float) -> Array:
-    """`share` is the box's height against the person's own when last upright."""
-    low = _ramp(share, 0.5, 0.3)
+def from_height(box: Array, upright: Array, size: Size) -> Array:
+    """Against the person's own box when last upright. Where the picture cuts them off, the head's drop stands in."""
+    height = boxes.sides(upright)[1]
+    share = boxes.sides(box)[1] / height
+    cut_off = box[3] > 0.98 * size[1]
+    if cut_off:
+        share = min(share, 1 - (box[1] - upright[1]) / height)
+    # A low box that is not also long is more often a head and shoulders above something in the way.
+    low = _ramp(share, 0.5, 0.3) * (1 if cut_off else _ramp(np.divide(*boxes.sides(box)), 1.0, 1.4))
     return np.array([-2.5 * _ramp(share, 0.8, 0.5), -low, -0.5 * low, 1.5 * low - 1.5 * _ramp(share, 0.55, 0.8)])
 
 
@@ -53,7 +59,7 @@ def from_pose(pose: Pose) -> Array:
         evidence[LYING] += 1.5 * _ramp(-trunk[1], 0.5, 0.2) - 1.5 * _ramp(-trunk[1], 0.5, 0.8)
     if np.all(np.diff([pose.joints[part, 1].mean() for part in (ANKLES, KNEES, HIPS, SHOULDERS)]) > 0):
         # Feet at the top and head at the bottom: lying towards the camera, or seen from above.
-        return np.array([-3.0, -1, -1, 3]) * _ramp(pose.quality, 0.45, 0.75)
+        return np.multiply((-3, -1, -1, 3), _ramp(pose.quality, 0.45, 0.75))
     if pose.sees(KNEES):
         thighs, shins = _unit(pose.metres[KNEES] - pose.metres[HIPS]), _unit(pose.metres[ANKLES] - pose.metres[KNEES])
         thigh, shin = thighs[:, 1].max(), shins[:, 1].mean()  # 1 points straight down

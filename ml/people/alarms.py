@@ -9,6 +9,7 @@ from ml.actions.events import EventLog, Rule
 from ml.people.body import Body
 from ml.people.labels import State
 from ml.vision import boxes
+from ml.vision.detector import CLEAR
 from ml.vision.ground import feet
 from ml.vision.runtime import Array
 
@@ -46,9 +47,11 @@ class Alarms:
                 self._lying(span, state, states)
             self._danger(span, state)
         self._lost(span, {state.body for state in states})
-        runners = [state for state in states if state.label == "running"]
+        runners = [state for state in states if state.label == "running" and state.body.track.best_score > CLEAR]
         for each in runners:
-            self._events.note("running", span, RUNNING, each.confidence, each.confidence > STRONG, each.body.track.id)
+            # Speed from body size needs the whole body's length, which is not seen from above.
+            strong = each.confidence > STRONG and each.body.upright is not None
+            self._events.note("running", span, RUNNING, each.confidence, strong, each.body.track.id)
         if len(runners) >= max(CROWD_PEOPLE, CROWD_SHARE * len(states)):
             self._events.note("crowd_running", span, CROWD, len(runners) / len(states), True)
 

@@ -9,9 +9,10 @@ from scipy.special import softmax
 from ml.actions.posture import LYING
 from ml.video.picture import Image
 from ml.vision import boxes
-from ml.vision.detector import CERTAIN
+from ml.vision.camera_motion import moved
+from ml.vision.detector import CERTAIN, CLEAR
 from ml.vision.motion import Motion
-from ml.vision.pose import Pose
+from ml.vision.pose import GOOD_ENOUGH, Pose
 from ml.vision.runtime import Array
 from ml.vision.search import Lead
 from ml.vision.track import Track
@@ -71,7 +72,7 @@ class Body:
     posed: Glimpse | None = None
     look: dict[str, float] | None = None  # what the crop was taken for
     looked: Glimpse | None = None
-    upright_height: float | None = None
+    upright: Array | None = None  # their box when last plainly on their feet
     found: Glimpse | None = None  # the last time that anything showed where they were
     shown: list[tuple[float, float]] = field(default_factory=list)  # stretches in which they have a box
     ended_s: float | None = None
@@ -87,22 +88,37 @@ class Body:
         return np.asarray(softmax(weights @ np.array([r.evidence for r in self.readings]) / weights.sum()))
 
     @property
+    def upright_height(self) -> float:
+        """0 for somebody never seen upright."""
+        return 0.0 if self.upright is None else float(boxes.sides(self.upright)[1])
+
+    @property
     def is_down(self) -> bool:
         return bool(self.readings) and self.readings[-1].evidence.argmax() == LYING
 
     @property
     def is_vouched_for(self) -> bool:
         """Whether there is better reason to call this a person than a doubtful box on something that keeps still."""
-        return self.has_moved or self.track.best_score > CERTAIN
+        jointed = self.track.best_score > CLEAR and self.pose is not None and self.pose.quality > GOOD_ENOUGH
+        resting = np.linalg.norm(self.track.velocity) < 0.2 * boxes.sides(self.track.box).max()
+        flicker = resting and self.upright is None and (self.look or {}).get("nobody", 0) > 0.9
+        return (self.has_moved and not flicker) or self.track.best_score > CERTAIN or jointed
 
     def lies_unchanged(self, image: Image) -> bool:
         return bool(self.is_down and self.found and self.found.holds(image, self.track.anchor))
+
+    def carry(self, motion: Motion) -> None:
+        self.track.carry(motion)
+        if self.upright is not None:
+            self.upright = moved(self.upright, motion.camera)
 
     def feel(self, motion: Motion) -> None:
         """Note how restless they are: all of somebody who is down, and the legs of anybody else."""
         box = self.track.box
         part = box if self.is_down else box + np.array([0, LEGS_FROM * boxes.sides(box)[1], 0, 0])
-        self.stirs.append((motion.t, motion.restlessness(part) / max(boxes.sides(box).max(), 1)))
+        self.stirs.append(
+            (motion.t, motion.restlessness(part, boxes.square(box, 1.6)) / max(boxes.sides(box).max(), 1))
+        )
 
     def stirring(self, t: float, reach_s: float) -> float:
         return float(np.mean([min(speed, MOST_STIRRING) for at, speed in self.stirs if abs(at - t) <= reach_s] or [0]))

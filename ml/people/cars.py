@@ -20,10 +20,9 @@ class Cars:
         self.tracks: list[Track] = []
         self._ended: list[Track] = []
 
-    def cover(self, box: Array) -> bool:
-        return any(boxes.inside(box, boxes.grown(track.box, 1.2)) > 0.7 for track in self.tracks)
-
-    def update(self, found: list[Detection], image: Image, recent: Sequence[Motion]) -> None:
+    def update(self, found: list[Detection], image: Image, recent: Sequence[Motion], people: Array) -> None:
+        # From above, the detector can take a person for a car.
+        found = [each for each in found if boxes.iou(each.box, people).max(initial=0) < 0.4]
         matched = tracking.match(self.tracks, found, image)
         for track, detection in matched.items():
             tracking.sight(track, detection, image, alone=True)

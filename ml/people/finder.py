@@ -1,19 +1,21 @@
 """One look at the picture: where each known person is now, and who is new."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ml.people.body import Body
-from ml.video.picture import Size
+from ml.video.picture import Image, Size
 from ml.vision import boxes, tracking
-from ml.vision.detector import Detection
+from ml.vision.detector import CLEAR, Detection
 from ml.vision.runtime import Array
 from ml.vision.search import SURE, Lead, Search, distinct
 
 EXPLAINED = 0.4  # share of a box that lies under people who were found
-CLEAR = 0.97
-SETTLED_S = 2.0  # somebody down and unfound for this long is not searched for again until the picture changes
+SCRAP = 0.4  # of the area that was expected
+SAME_BOX = 0.6
+# How long the closer looks go on for somebody unfound: while their place is unchanged, and otherwise.
+SETTLED_S, SOUGHT_S = 2.0, 10.0
 
 
 @dataclass
@@ -46,8 +48,10 @@ def find_people(
     _match(findings, search, bodies, people)
     findings.fresh = findings.unclaimed([each for each in people if each.score >= SURE])
     size = search.image.shape[1], search.image.shape[0]
-    missing = [body for body in in_view if body not in findings.matched and _in_the_open(body, findings.boxes, size)]
-    missing = [body for body in missing if not _claims_fallen(body, findings, t)]
+    _fill_out(findings, blobs)
+    known = np.array([each.box for each in findings.matched.values()]).reshape(-1, 4)
+    missing = [body for body in in_view if body not in findings.matched and _in_the_open(body, known, size)]
+    missing = [body for body in missing if not _claims_fallen(body, findings)]
     blobs = [blob for blob in blobs if not _is_explained(blob, findings.boxes)]
     for body in missing:
         body.lead.box = boxes.clipped(body.track.box, size)
@@ -56,16 +60,26 @@ def find_people(
     expected = np.array([body.lead.box for body in missing]).reshape(-1, 4)
     hints = [hint for hint in search.hints if not _is_explained(hint, findings.boxes)]
     strays = [blob for blob in hints + blobs if not _is_explained(blob, expected)]
-    leads = [
-        body.lead for body in missing if not (t - body.track.seen_s > SETTLED_S and body.lies_unchanged(search.image))
-    ]
-    closer = findings.unclaimed(search.closer(leads + [Lead(blob, search.next_way()) for blob in strays[:1]]))
-    _match(findings, search, bodies, closer)
+    lost = [body for body in bodies if body.is_down and body not in in_view and body not in findings.matched]
+    for body in lost:
+        body.lead.box = boxes.clipped(body.track.anchor, size)
+    sought = [body for body in missing + lost if _is_worth_a_look(body, t, search.image)]
+    closer = search.closer([body.lead for body in sought] + [Lead(blob, search.next_way()) for blob in strays[:1]])
+    # A casualty's box often lies within a rescuer's, so for them only a box that is nearly the same is a double.
+    beneath = [each for each in closer if boxes.iou(each.box, findings.boxes).max(initial=0) < SAME_BOX]
+    _match(findings, search, [body for body in sought if body.is_down], beneath)
+    _match(findings, search, bodies, findings.unclaimed(closer))
     findings.fresh += findings.unclaimed(closer)
-    for body in missing:
+    for body in missing + lost:
         if body not in findings.matched:
-            _claims_fallen(body, findings, t)
+            _claims_fallen(body, findings)
     return findings
+
+
+def _is_worth_a_look(body: Body, t: float, image: Image) -> bool:
+    unseen_s = t - body.track.seen_s
+    patience_s = SETTLED_S if body.lies_unchanged(image) else SOUGHT_S
+    return bool(boxes.sides(body.lead.box).min() > 2 and unseen_s < patience_s)
 
 
 def _match(findings: Findings, search: Search, bodies: list[Body], detections: list[Detection]) -> None:
@@ -81,6 +95,16 @@ def _straddles(detection: Detection, clear: Array) -> bool:
     return bool(middling and height > width and boxes.inside(detection.box, clear).sum() > EXPLAINED)
 
 
+def _fill_out(findings: Findings, blobs: list[Array]) -> None:
+    """Where the detector boxed only a scrap of somebody, the change in the scene around it shows the rest."""
+    for body, detection in findings.matched.items():
+        if boxes.area(detection.box) < SCRAP * boxes.area(body.track.box):
+            for blob in blobs:
+                own = np.count_nonzero(boxes.inside(findings.boxes, blob) > 0.5) == 1
+                if own and boxes.inside(detection.box, blob) > 0.7 and boxes.iou(blob, body.track.box) > 0.4:
+                    findings.matched[body] = replace(detection, box=blob)
+
+
 def _fall_zone(box: Array) -> Array:
     """Where somebody in a box could be after falling in any direction."""
     width, height = boxes.sides(box)
@@ -88,13 +112,15 @@ def _fall_zone(box: Array) -> Array:
     return np.add(box, (-reach, -0.1 * height, reach, 0.1 * height + reach))
 
 
-def _claims_fallen(body: Body, findings: Findings, t: float) -> bool:
+def _claims_fallen(body: Body, findings: Findings) -> bool:
     """A fall changes a box too much for IoU. Somebody who vanished as a lower figure appeared there is that figure."""
     box = body.track.anchor
     for detection in findings.fresh:
-        lower = detection.box[1] > box[1] + 0.1 * boxes.sides(box)[1]
-        sized = 0.2 < boxes.area(detection.box) / boxes.area(box) < 3
-        if t - body.track.placed_s < 1 and lower and sized and boxes.inside(detection.box, _fall_zone(box)) > 0.5:
+        was_low = body.is_down or boxes.sides(box)[1] < 0.6 * body.upright_height
+        width, height = boxes.sides(detection.box)
+        lower = detection.box[1] > box[1] + 0.1 * boxes.sides(box)[1] or (was_low and height < 1.3 * width)
+        sized = 0.15 < boxes.area(detection.box) / boxes.area(box) < 3
+        if lower and sized and boxes.inside(detection.box, _fall_zone(box)) > 0.5:
             findings.fresh.remove(detection)
             findings.matched[body] = detection
             return True
@@ -118,9 +144,13 @@ def _is_explained(blob: Array, found: Array) -> bool:
 def _trace(body: Body, blobs: list[Array]) -> Array | None:
     """The box of the change in the scene that somebody accounts for."""
     box = body.track.box
-    for zone in (boxes.grown(box, 1.3), _fall_zone(body.track.anchor)):
+    # In poor light the box may hold only a part of somebody, and the rest lies within their height of it.
+    reach = boxes.around(
+        boxes.centre(box), np.maximum(1.3 * boxes.sides(box), np.multiply((0.7, 0.4), body.upright_height))
+    )
+    for zone in (reach, _fall_zone(body.track.anchor)):
         if near := [blob for blob in blobs if boxes.inside(blob, zone) > 0.3]:
             trace = boxes.enclosing(np.array(near))
-            if 0.15 < boxes.area(trace) / boxes.area(box) < 4:
+            if 0.15 * boxes.area(box) < boxes.area(trace) < max(4 * boxes.area(box), 0.5 * body.upright_height**2):
                 return trace
     return None

@@ -25,7 +25,6 @@ LOST_AFTER_S = 4.0
 BRIDGED_S = 2.0  # an absence up to this long is drawn through
 FOLLOW_BLIND_S = 3.0  # how long somebody on their feet is followed by their trace alone
 NOBODY = 0.6
-PLAIN = 0.95  # a detection this good outweighs a crop that was taken for nobody
 DOUBLE_SHARE = 0.7
 PLAINLY_LYING = 0.8
 
@@ -54,8 +53,8 @@ class Follower:
         if sample.motion.cut:
             self._end_shot(sample.t)
         self._recent.append(sample.motion)
-        for track in [body.track for body in self.present] + self.cars.tracks:
-            track.carry(sample.motion)
+        for each in (*self.present, *self.cars.tracks):
+            each.carry(sample.motion)
         for body in self.in_view:
             body.feel(sample.motion)
         if sample.unusable:
@@ -97,24 +96,27 @@ class Follower:
         last_look_s = self._looked.t if self._looked else t
         people, cars = self.search.everywhere(t, sample.rgb, [body.track.box for body in in_view], not self._looked)
         image = self.search.image
-        self.cars.update(cars, image, self._recent)
         blobs = [
             blob
             for blob in self._foreground.blobs(views.lifted(sample.rgb), self._drift())
-            if not self.cars.cover(blob) and not self._newcomers.is_furniture(image, blob)
+            if not self._newcomers.is_furniture(image, blob)
         ]
         findings = find_people(t, self.search, people, blobs, self.present, in_view)
         found = [body for body in self.present if self._place(body, findings, image, last_look_s)]
         found += self._admit(findings, image, t)
-        self._reader.read(t, image, found, [body.track.box for body in in_view if body.is_down])
+        self._reader.read(
+            t, image, views.is_dim(sample.rgb), found, [body.track.anchor for body in self.present if body.is_down]
+        )
         for body in found:
             body.found = Glimpse.of(t, image, body.track.box)
             body.has_moved |= self._foreground.is_changed(body.track.box)
-            if body.look and body.look["nobody"] > NOBODY and not body.has_moved and body.track.best_score < PLAIN:
+            if body.look and body.look["nobody"] > NOBODY and not body.is_vouched_for:
                 body.dismiss(t)
                 self._newcomers.reject(body.found)
         self._dismiss_doubles(t)
-        self._foreground.learn([body.track.box for body in self.present if body.is_shown(t)], t - last_look_s)
+        shown = np.array([body.track.box for body in self.present if body.is_shown(t)])
+        self.cars.update(cars, image, self._recent, shown)
+        self._foreground.learn(list(shown), t - last_look_s)
 
     def _dismiss_doubles(self, t: float) -> None:
         """The turned and closer looks can box a part of somebody who is down and already has a box."""

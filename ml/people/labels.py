@@ -22,10 +22,8 @@ PAPER_SPEED_S = 3.0
 LEAST_PROBABILITY = 0.4
 # Somebody has to be this much past the edge of a speed band to leave it, so that labels do not flicker.
 STICKY = 0.12
-TRAVELLING_KMH = 2.0
-TRAVELLING_CONFIDENCE = 0.7
-SLIVER = 0.2
-STEPPING = 0.2  # body lengths a second, in the legs
+SLIVER = 0.2  # width against height
+STEPPING, STRIDING = 0.2, 0.45  # body lengths a second, in the legs
 
 
 @dataclass(frozen=True)
@@ -81,22 +79,17 @@ class Labeller:
             self._scale = BodyScale(self._size)
         shown = {body: boxes.clipped(body.track.box_at(t), self._size) for body in bodies if body.is_shown(t)}
         shown = {body: box for body, box in shown.items() if not _is_sliver(box, self._size)}
-        everybody = np.array(list(shown.values()))
-        states = [self._state(t, body, box, everybody) for body, box in shown.items()]
+        states = [self._state(t, body, box) for body, box in shown.items()]
         self._labels = {state.body: state.label for state in states}
         return states
 
-    def _state(self, t: float, body: Body, box: Array, everybody: Array) -> State:
+    def _state(self, t: float, body: Body, box: Array) -> State:
         chances, reading = body.posture(t, box), body.reading_near(t)
         speed_kmh = self._speed(t, body, box, bool(chances.argmax() == posture.UPRIGHT))
         last_seen_s = None if reading.seen or not body.found else min(body.found.t, t)
         if self._rules == "paper":
             label = posture.paper_label(speed_kmh, reading.pose.trunk_deg if reading.pose else None)
             return State(t, body, box, label, body.track.score, speed_kmh, last_seen_s)
-        alone = np.count_nonzero(boxes.iou(box, everybody)) == 1
-        if alone and speed_kmh and speed_kmh > TRAVELLING_KMH and _travels(body, t):
-            # From above, a walker's outline is that of somebody lying. Nobody who is lying covers ground unaided.
-            return State(t, body, box, self._gait(t, body, speed_kmh), TRAVELLING_CONFIDENCE, speed_kmh, last_seen_s)
         label = posture.POSTURES[chances.argmax()] if chances.max() >= LEAST_PROBABILITY else "unknown"
         label = self._gait(t, body, speed_kmh) if label == "upright" else label
         return State(t, body, box, label, float(chances.max()), speed_kmh, last_seen_s)
@@ -105,8 +98,12 @@ class Labeller:
         label, before = posture.gait(speed_kmh), self._labels.get(body)
         if speed_kmh and before in {posture.gait(speed_kmh * (1 + sign * STICKY)) for sign in (-1, 1)}:
             label = str(before)
+        legs = body.stirring(t, SPEED_REACH_S)
+        if label != "standing" and body.track.camera_moved(t - SPEED_REACH_S, t + SPEED_REACH_S):
+            # Speed is only as good as the cancelling of the camera's motion, so the legs have to agree.
+            label = "standing" if legs < STEPPING / 2 else "walking" if legs < STRIDING else label
         # Somebody who paces, turns, or walks along with the camera gets nowhere in the picture, but their legs move.
-        stepping = body.stirring(t, SPEED_REACH_S) > STEPPING * (1 - 2 * STICKY if before == "walking" else 1)
+        stepping = legs > STEPPING * (1 - 2 * STICKY if before == "walking" else 1)
         return "walking" if label == "standing" and stepping else label
 
     def _speed(self, t: float, body: Body, box: Array, upright: bool) -> float | None:
@@ -118,7 +115,7 @@ class Labeller:
         if whole:
             self._scale.learn(box)
         width, height = boxes.sides(box)
-        length = max(width, height) if whole else max(width, height, body.upright_height or 0)
+        length = max(width, height) if whole else max(width, height, body.upright_height)
         return self._scale.speed_kmh(times, path, length, whole)
 
 
@@ -126,14 +123,3 @@ def _is_sliver(box: Array, size: Size) -> bool:
     """The last of somebody who is leaving at the side of the picture."""
     width, height = boxes.sides(box)
     return bool(min(width, height) < 2 or (width < SLIVER * height and (box[0] < 2 or box[2] > size[0] - 2)))
-
-
-def _travels(body: Body, t: float) -> bool:
-    """Whether the box keeps its size and keeps going, before `t` and after it. In a fall it does neither."""
-    times, path = body.track.steady(t - SPEED_REACH_S, t + SPEED_REACH_S)
-    if len(times) < 3 or times[-1] - times[0] < SPEED_REACH_S:
-        return False
-    lengths = boxes.sides(path).max(1)
-    legs = np.linalg.norm(np.diff(boxes.centre(path[[0, len(path) // 2, -1]]), axis=0), axis=1)
-    keeps_height = not body.upright_height or boxes.sides(path)[:, 1].min() > 0.6 * body.upright_height
-    return bool(keeps_height and lengths.min() > 0.6 * lengths.max() and legs.min() > 0.4 * legs.max())

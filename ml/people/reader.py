@@ -9,6 +9,7 @@ from ml.types import Device
 from ml.video.picture import Image, Size
 from ml.vision import boxes
 from ml.vision.embeddings import SIDE, SIGLIP, Embedder
+from ml.vision.ground import is_whole
 from ml.vision.pose import PoseEstimator
 from ml.vision.runtime import Array
 from ml.vision.vocabulary import Vocabulary
@@ -18,7 +19,12 @@ POSE_EVERY_S = 1.0
 MOST_POSES = 8
 MOST_LOOKS = 2
 LOOK_EVERY_S, STILL_LOOK_EVERY_S = 1.5, 6.0
-CLEARLY_UPRIGHT = 0.62
+CLEARLY_UPRIGHT, CERTAINLY_UPRIGHT = 0.62, 0.97
+# Shape and skeleton alone raise too many false alarms, so a crop that there was no time to look at counts against.
+UNCHECKED = np.array([1.0, 0, 0, -2])
+# From above, a walker's outline is that of somebody lying. But nobody who is lying covers ground unaided.
+TRAVELLING = 0.4  # body lengths a second
+UNAIDED = np.array([5.0, 0, 0, -4])
 CONTEXT = 1.25
 COMPACT = 1.4  # a body at full length is longer than this, and one that was not seen to fall is more likely huddled
 NO_FIT = -6.0
@@ -42,31 +48,33 @@ class PostureReader:
         (pose,) = self._poses.estimate(image, [(box, None)])
         return pose is not None and pose.quality > CLEAR_SKELETON
 
-    def read(self, t: float, image: Image, bodies: list[Body], down: list[Array]) -> None:
+    def read(self, t: float, image: Image, dim: bool, bodies: list[Body], down: list[Array]) -> None:
         """Add a reading to each body. `down` are the boxes of those already known to be down."""
         self._pose(t, image, bodies)
-        size = image.shape[1], image.shape[0]
-        cheap = {body: _cheap_evidence(body, size) for body in bodies}
-        doubtful = [body for body in bodies if softmax(cheap[body])[posture.UPRIGHT] < CLEARLY_UPRIGHT]
+        cheap = {body: _cheap_evidence(body, bodies, (image.shape[1], image.shape[0])) for body in bodies}
+        doubtful = [body for body in bodies if not _is_plainly_upright(body, cheap[body])]
         due = [body for body in doubtful if _needs_look(body, t, image)]
         due.sort(key=lambda body: -cheap[body][posture.LYING] - min(t - body.looked.t if body.looked else 3, 3))
         for body in due[:MOST_LOOKS]:
             body.look, body.looked = self.look(image, body.track.box), Glimpse.of(t, image, body.track.box)
-        evidence = dict(cheap)
+            if dim and body.upright is not None:
+                # In the dark anybody can look like nobody, which then says nothing about their posture.
+                body.look = {label: share + body.look["nobody"] / 4 for label, share in body.look.items()} | {
+                    "nobody": 0
+                }
         flat = down + [body.track.box for body in bodies if cheap[body][posture.LYING] > 0]
-        for body in doubtful:
-            if body.look and body.looked and body.looked.same_shape(body.track.box) > 0.55:
-                evidence[body] = cheap[body] + posture.from_look(_own_look(body.track.box, body.look, flat))
-            else:
-                # Shape and skeleton alone raise too many false alarms.
-                evidence[body] = cheap[body] + np.array([1.0, 0, 0, -2.0])
         for body in bodies:
-            box = body.track.box
+            box, evidence = body.track.box, cheap[body]
+            if body in doubtful:
+                current = body.looked and body.looked.same_shape(box) > 0.55
+                evidence += posture.from_look(_own_look(box, body.look, flat)) if body.look and current else UNCHECKED
             pose_box = body.posed.box if body.posed else None
-            body.readings.append(Reading(Glimpse.of(t, image, box), evidence[body], body.pose, pose_box, True))
+            body.readings.append(Reading(Glimpse.of(t, image, box), evidence, body.pose, pose_box, True))
             width, height = boxes.sides(box)
-            if body not in doubtful and height > 1.8 * width:
-                body.upright_height = max(height, 0.9 * (body.upright_height or 0))
+            if softmax(evidence)[posture.UPRIGHT] > CLEARLY_UPRIGHT and height > max(
+                1.8 * width, 0.88 * body.upright_height
+            ):
+                body.upright = box
 
     def _pose(self, t: float, image: Image, bodies: list[Body]) -> None:
         def is_due(body: Body) -> bool:
@@ -84,21 +92,46 @@ class PostureReader:
             body.pose, body.posed = pose, Glimpse.of(t, image, body.track.box)
 
 
-def _cheap_evidence(body: Body, size: Size) -> Array:
-    evidence = posture.from_shape(body.track.box, size)
-    if body.upright_height:
-        evidence += posture.from_height(boxes.sides(body.track.box)[1] / body.upright_height)
-    elif boxes.sides(body.track.box).max() < COMPACT * boxes.sides(body.track.box).min():
+def _cheap_evidence(body: Body, everybody: list[Body], size: Size) -> Array:
+    box = body.track.box
+    evidence = posture.from_shape(box, size)
+    if body.upright is not None:
+        evidence += posture.from_height(box, body.upright, size)
+    elif boxes.sides(box).max() < COMPACT * boxes.sides(box).min():
         evidence[posture.LYING] -= 0.8
     if body.pose:
         evidence += posture.from_pose(body.pose)
+    if _travels(body, size) and not any(
+        other is not body and boxes.iou(box, other.track.box) > 0 for other in everybody
+    ):
+        evidence += UNAIDED
     return evidence
+
+
+def _travels(body: Body, size: Size) -> bool:
+    """Whether the box has been covering ground at a steady size. In a fall it shrinks, or sinks out of the picture."""
+    track = body.track
+    _, path = track.steady(track.placed_s - 1, track.placed_s)
+    lengths = boxes.sides(path).max(1)
+    keeps_size = lengths.min() > 0.6 * lengths.max() and boxes.sides(track.box)[1] > 0.7 * body.upright_height
+    fast = np.linalg.norm(track.velocity) > TRAVELLING * lengths[-1]
+    return bool(track.sightings > 1 and is_whole(track.box, size) and keeps_size and fast)
+
+
+def _is_plainly_upright(body: Body, evidence: Array) -> bool:
+    """The skeleton often straightens the legs of somebody seated, so it is not enough for a box that was never tall."""
+    width, height = boxes.sides(body.track.box)
+    tall = body.upright is not None or height > 2 * width
+    return bool(softmax(evidence)[posture.UPRIGHT] > (CLEARLY_UPRIGHT if tall else CERTAINLY_UPRIGHT))
 
 
 def _needs_look(body: Body, t: float, image: Image) -> bool:
     if not body.looked or body.looked.same_shape(body.track.box) < 0.7:
         return True
-    return t - body.looked.t >= (STILL_LOOK_EVERY_S if body.looked.holds(image, body.track.box) else LOOK_EVERY_S)
+    if body.looked.holds(image, body.track.box):
+        return t - body.looked.t >= STILL_LOOK_EVERY_S
+    sinking = body.track.box[1] - body.looked.box[1] > 0.15 * boxes.sides(body.looked.box)[1]
+    return bool(sinking or t - body.looked.t >= LOOK_EVERY_S)
 
 
 def _own_look(box: Array, look: dict[str, float], flat: list[Array]) -> dict[str, float]:

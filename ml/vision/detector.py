@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 DETR = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 STRIDE = 32
 LEAST_SCORE = 0.2
+CLEAR = 0.97
 CERTAIN = 0.99  # furniture seldom scores this high as a person
 VEHICLES = ("car", "truck", "bus")
 # What the detector tends to call somebody who is lying, huddled or seen from above.

@@ -12,6 +12,7 @@ LEAST_DIFFERENCE = 22
 LEAST_BLOB_PIXELS = 60
 # More change than this is the light or the camera, not people.
 MOST_CHANGED_SHARE = 0.4
+DRIFTED_SHARE = 0.03  # the same, when flow says that the camera has moved
 EMPTY_SHARE, CHANGED_SHARE = 0.05, 0.2  # of a box
 LEARN_S = 1.0
 ABSORB_S = 8.0
@@ -33,8 +34,6 @@ class Foreground:
     def blobs(self, rgb: Image, drift: float) -> list[Array]:
         """The boxes of what has changed, largest first. `drift` is how far the camera has moved since the last call."""
         self._now = cv2.GaussianBlur(boxes.resized(rgb, self._size), (3, 3), 0).astype(np.float32)
-        if drift * self._scale[0] > MOST_DRIFT_PIXELS:
-            self._known[:] = False
         self._mask[:] = 0
         if not self._known.any():
             return []
@@ -43,7 +42,7 @@ class Foreground:
         self._background *= gain.astype(np.float32)
         difference = np.maximum.reduce(cv2.split(cv2.absdiff(self._now, self._background))) * self._known
         changed = (difference > max(LEAST_DIFFERENCE, 5 * np.median(difference[::4, ::4]))).astype(np.uint8)
-        if changed.mean() > MOST_CHANGED_SHARE:
+        if changed.mean() > (MOST_CHANGED_SHARE if drift * self._scale[0] < MOST_DRIFT_PIXELS else DRIFTED_SHARE):
             self._known[:] = False
             return []
         self._mask[:] = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))

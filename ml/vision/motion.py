@@ -42,9 +42,15 @@ class Motion:
         faster: Array = np.median(vectors[order[len(order) // 2 :]], axis=0)
         return faster
 
-    def restlessness(self, box: Array) -> float:
-        """How fast the fastest part of a box moves, in working pixels a second."""
+    def restlessness(self, box: Array, surroundings: Array) -> float:
+        """How fast the fastest part of a box moves, in working pixels a second.
+
+        Under a moving camera this is against its surroundings, which holds even when a passing lorry was mistaken
+        for the background.
+        """
         vectors = self._vectors(box)
+        if self.camera is not STILL:
+            vectors -= np.median(self._vectors(surroundings), axis=0)
         return float(np.sqrt(np.sort((vectors**2).sum(1))[len(vectors) * 9 // 10]) / max(self.step_s, 1e-3))
 
     def _vectors(self, box: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ml.video.picture import Image
 from ml.vision import boxes
-from ml.vision.camera_motion import moved
+from ml.vision.camera_motion import STILL, moved
 from ml.vision.motion import Motion
 from ml.vision.runtime import Array
 
@@ -90,6 +90,12 @@ class Track:
             after = corners @ cameras[:, :, :2].transpose(0, 2, 1) + cameras[:, None, :, 2]
             path[1:] -= np.cumsum((after - corners).reshape(-1, 4), axis=0)
         return np.array(self.times[first:last]), path
+
+    def camera_moved(self, start_s: float, end_s: float) -> bool:
+        """Whether the camera shifted this box by a noticeable share of its length."""
+        cameras = self.cameras[bisect_left(self.times, start_s) : bisect_right(self.times, end_s)]
+        shift = sum(np.abs(moved(self.box, camera) - self.box).max() for camera in cameras if camera is not STILL)
+        return bool(shift > 0.3 * boxes.sides(self.box).max())
 
     def jitter(self, t: float) -> Array:
         """How far the box at `t` is from a smooth course, as strides and the detector's noise make it."""

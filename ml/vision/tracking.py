@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ml.video.picture import Image, Size
 from ml.vision import boxes
-from ml.vision.detector import Detection
+from ml.vision.detector import CLEAR, Detection
 from ml.vision.motion import Motion
 from ml.vision.runtime import Array
 from ml.vision.track import Track, clothing
@@ -43,7 +43,7 @@ def match(tracks: Sequence[Track], detections: Sequence[Detection], image: Image
 def _fit(track: Track, found: Array, scores: Array, looks: Array, size: Size) -> Array:
     unseen_s = track.times[-1] - track.placed_s
     guesses = boxes.clipped(np.array([track.coasted, track.box if unseen_s < JUST_SEEN_S else track.anchor]), size)
-    found = _completed(found, track.coasted)
+    found = _completed(found, track)
     overlap = boxes.iou(guesses, found)
     length = boxes.sides(track.anchor).max()
     distance = np.linalg.norm(boxes.centre(found) - boxes.centre(guesses)[:, None], axis=2).min(0) / length
@@ -56,6 +56,12 @@ def _fit(track: Track, found: Array, scores: Array, looks: Array, size: Size) ->
         + np.maximum(likeness, LEAST_LIKENESS)
         - 0.3 * resized
     )
+    # Turning or stooping changes how clothes look, but a sure box right where somebody just was can still be theirs.
+    fit = np.where(
+        (overlap.max(0) > WEAK_OVERLAP) & (scores > CLEAR) & (unseen_s < JUST_SEEN_S),
+        np.maximum(fit, 1.01 * LEAST_MATCH),
+        fit,
+    )
     possible = np.where(scores >= CONFIDENT, nearness > 0, overlap.max(0) > WEAK_OVERLAP) & (fit > LEAST_MATCH)
     return np.where(
         possible,
@@ -64,15 +70,16 @@ def _fit(track: Track, found: Array, scores: Array, looks: Array, size: Size) ->
     )
 
 
-def _completed(found: Array, expected: Array) -> Array:
+def _completed(found: Array, track: Track) -> Array:
     """Boxes that hold just the top of an upright body, as over a wall or a shoulder, made whole again.
 
     The head of somebody who falls or crouches drops, so this does not hide that.
     """
+    expected = track.anchor
     width, height = boxes.sides(expected)
     only_top = (np.abs(found[:, 1] - expected[1]) < 0.15 * height) & (boxes.sides(found)[:, 1] < ONLY_TOP * height)
     middle = boxes.centre(found)[:, 0]
-    whole = np.c_[middle - width / 2, found[:, 1], middle + width / 2, found[:, 1] + height]
+    whole = np.c_[middle - width / 2, found[:, 1], middle + width / 2, np.full(len(found), expected[3])]
     return np.where(only_top[:, None] & (height > 2 * width), whole, found)
 
 
@@ -82,7 +89,7 @@ def _plain_score(detection: Detection) -> float:
 
 def sight(track: Track, detection: Detection, image: Image, alone: bool) -> None:
     """Clothing is learned only from a box with nobody else in it."""
-    box = _completed(detection.box[None], track.coasted)[0]
+    box = _completed(detection.box[None], track)[0]
     flow_held = boxes.iou(track.box, box) >= boxes.iou(track.coasted, box) - 0.1
     track.place(box, by_flow=bool(flow_held) and track.times[-1] - track.placed_s < JUST_SEEN_S)
     track.seen_s = track.placed_s
