@@ -23,7 +23,7 @@ THUMBNAIL_AFTER_S = 1.0
 
 
 def run_analysis(job: Job) -> Generator[None, None, None]:
-    """A job that is picked up again runs from the start, and skips the updates that are already stored."""
+    """A job that no worker kept in memory runs from the start, and skips the updates that are already stored."""
     analysis = Analysis.objects.select_related("clip").get(job=job)
     analysis.job = job  # the row as it was claimed, even if another worker has claimed it since
     model, options = find_model(analysis.model_name), analysis.options
@@ -39,7 +39,8 @@ def run_analysis(job: Job) -> Generator[None, None, None]:
         if pace.report_is_due():
             _store(analysis, video, pending, pace.left_s(update.progress))
             pending = []
-            yield
+            with pace.paused():
+                yield
     _store(analysis, video, pending, None)
 
 
@@ -63,4 +64,5 @@ def _add_thumbnail(event: Event, video: VideoWithStills) -> None:
     people = (person for frame in frames_between(analysis, still.t, still.t + 0.001) for person in frame["people"])
     box = next((person["box"] for person in people if person["id"] == event.person), None)
     name = f"{analysis.clip.folder}/thumbnails/{analysis.pk}-{event.number}.jpg"
-    event.thumbnail.save(name, ContentFile(still.thumbnail(box)))
+    event.thumbnail.save(name, ContentFile(still.thumbnail(box)), save=False)
+    event.save(update_fields=["thumbnail"])

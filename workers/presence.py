@@ -4,7 +4,6 @@ import logging
 import os
 import socket
 import threading
-from contextlib import suppress
 from typing import Any, Self
 
 from django.db import Error, connection
@@ -55,9 +54,7 @@ class Presence:
         kind, job = self._runner.kind, self._runner.job
         fields = {"kind": kind, "ready": self._ready, "seen_at": timezone.now()}
         Worker.objects.update_or_create(name=self.name, defaults=fields)
-        if job:
-            with suppress(queue.ClaimLost):
-                queue.report(job)
+        queue.keep(self._runner.held)
         queue.recover(kind)
-        if self._ready and not job and queue.waiting(kind).exists():
+        if self._ready and not job and queue.open_to(kind).exists():
             ring_workers(kind)

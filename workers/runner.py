@@ -3,17 +3,24 @@
 import errno
 import logging
 import threading
+import time
 from collections.abc import Callable, Generator
-from contextlib import closing, suppress
+from contextlib import suppress
+from dataclasses import dataclass
 
 from ml.errors import OnsceneError
+from webapp.analyses.deletion import remove_deleted_files
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from workers.analysis import run_analysis
 from workers.export import run_export
 from workers.playback import run_playback
+from workers.turns import Turns
 
 logger = logging.getLogger(__name__)
+
+MOST_PAUSED = 4  # each keeps its decoder and its latest pictures in memory
+SHORT_LANE_S = 60.0  # of work, after which a job that is not known to be short gives way to those that are
 
 # Each yields wherever the job may be put down and taken up again later.
 STEPS: dict[str, Callable[[Job], Generator[None, None, None]]] = {
@@ -23,38 +30,88 @@ STEPS: dict[str, Callable[[Job], Generator[None, None, None]]] = {
 }
 
 
+@dataclass
+class Work:
+    job: Job
+    steps: Generator[None, None, None]
+    spent_s: float = 0.0
+    in_short_lane_s: float = 0.0
+
+
 class Runner:
-    def __init__(self, kind: str) -> None:
+    """A job that gives way stays in memory, and goes on where it stopped. If it is dropped, it starts again."""
+
+    def __init__(self, kind: str, clock: Callable[[], float] = time.monotonic) -> None:
         self.kind = kind
         self.job: Job | None = None
         self.stopping = threading.Event()
+        self._clock = clock
+        self._turns = Turns()
+        self._works: dict[int, Work] = {}  # running or paused, by the id of the job
+
+    @property
+    def held(self) -> list[Job]:
+        return [work.job for work in self._works.copy().values()]  # a copy, because the heartbeat's thread reads this
 
     def drain(self) -> None:
         """Run waiting jobs until there are none. So a ring that comes twice, or for a job that is gone, is harmless."""
-        while not self.stopping.is_set() and (job := queue.claim_next(self.kind)):
-            self.job = job
-            try:
-                with suppress(queue.ClaimLost):
-                    self._run(job)
-            finally:
-                self.job = None
-
-    def _run(self, job: Job) -> None:
         try:
-            with closing(STEPS[job.kind](job)) as steps:
-                for _ in steps:
-                    if self.stopping.is_set():
-                        queue.release(job)
-                        return
+            while not self.stopping.is_set() and (job := self._choose()):
+                work = self._works.setdefault(job.pk, Work(job, STEPS[job.kind](job)))
+                if job.pushed_at != work.job.pushed_at:
+                    work.job.pushed_at, work.in_short_lane_s = job.pushed_at, 0.0
+                with suppress(queue.ClaimLost):
+                    if queue.claim(work.job):
+                        self.job = work.job
+                        self._run(work)
+                self.job = None
+                self._tidy()
+        finally:
+            self.job = None
+            for work in list(self._works.values()):
+                self._drop(work)
+
+    def _choose(self) -> Job | None:
+        return self._turns.choose(queue.open_to(self.kind, self.held), self._clock())
+
+    def _run(self, work: Work) -> None:
+        """Until the job ends or gives way."""
+        job, looked_s = work.job, self._clock()
+        try:
+            for _ in work.steps:
+                now_s = self._clock()
+                work.spent_s += now_s - looked_s
+                work.in_short_lane_s += now_s - looked_s
+                looked_s = now_s
+                if work.in_short_lane_s > SHORT_LANE_S:
+                    queue.leave_short_lane(job)
+                    work.in_short_lane_s = 0.0
+                if self.stopping.is_set() or self._choose() != job:
+                    queue.pause(job)
+                    return
         except queue.ClaimLost:
             raise
         except OnsceneError as error:
             queue.fail(job, str(error))
         except Exception as error:
+            queue.fail(job, _in_words(error))  # refused if the clip was deleted, which is no fault to log
             logger.exception("%s failed", job)
-            queue.fail(job, _in_words(error))
         else:
             queue.finish(job)
+
+    def _tidy(self) -> None:
+        """Let go of jobs that have ended or gone to another worker, and of the cheapest to redo if too many remain."""
+        held = queue.still_held(self.held)
+        for work in [work for work in self._works.values() if work.job.pk not in held]:
+            self._drop(work)
+        if len(self._works) > MOST_PAUSED:
+            self._drop(min(self._works.values(), key=lambda work: work.spent_s))
+        remove_deleted_files()  # a job may have written a last file for a clip that was being deleted
+
+    def _drop(self, work: Work) -> None:
+        del self._works[work.job.pk]
+        work.steps.close()
+        queue.release(work.job)
 
 
 def _in_words(error: Exception) -> str:
