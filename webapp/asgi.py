@@ -15,11 +15,11 @@ http.add_files(str(files("plotly") / "package_data"), f"{settings.STATIC_URL}plo
 # Django spools each request body to the temporary folder, which on many systems is memory.
 tempfile.tempdir = str(settings.SCRATCH_DIR)
 
-from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from django.urls import path  # noqa: E402
 
 from webapp.analyses.consumer import AnalysisConsumer  # noqa: E402
+from webapp.uploads.gate import BodyGate  # noqa: E402
 
 sockets = URLRouter([path("ws/analyses/<int:analysis_id>", AnalysisConsumer.as_asgi())])
-application = ProtocolTypeRouter({"http": http, "websocket": AuthMiddlewareStack(sockets)})
+application = ProtocolTypeRouter({"http": BodyGate(http), "websocket": sockets})

@@ -1,12 +1,10 @@
 from django.urls import include, path
-from django.views.generic import RedirectView
 
 from webapp.analyses import views as analyses
 from webapp.api import api
 from webapp.jobs.views import healthz
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="upload"), name="home"),
     path("upload", analyses.upload, name="upload"),
     path("queue", analyses.queue, name="queue"),
     path("clips", analyses.clips, name="clips"),

@@ -21,8 +21,12 @@ export function say(node, text) {
 
 /** Give `parent` these children, changing only what differs, so that focus, clicks and loaded images survive. */
 export function patch(parent, children) {
+  const withId = new Map([...parent.children].filter((child) => child.id).map((child) => [child.id, child]));
   children.forEach((wanted, index) => {
-    const present = parent.childNodes[index];
+    let present = parent.childNodes[index];
+    if (present && (present.id || "") !== (wanted.id || "")) {
+      present = parent.insertBefore(withId.get(wanted.id) ?? wanted, present);
+    }
     if (!present) parent.append(wanted);
     else if (present.isEqualNode(wanted)) return;
     else if (present.nodeType === Node.ELEMENT_NODE && present.cloneNode().isEqualNode(wanted.cloneNode())) {

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 
-from webapp.accounts.access import socket_user
+from webapp.accounts.access import socket_user, still_allowed
 from webapp.analyses.models import Analysis
 from webapp.analyses.results import messages_after
 from webapp.jobs.doorbells import watchers_of
@@ -36,6 +36,7 @@ class AnalysisConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         user = await database_sync_to_async(socket_user)(self.scope)
         if user is None:
             return await self._refuse(404)
+        self.user = user
         self.visible = Analysis.objects.visible_to(user).filter(pk=self.scope["url_route"]["kwargs"]["analysis_id"])
         analysis = await self._read()
         if analysis is None:
@@ -63,7 +64,10 @@ class AnalysisConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         await self.base_send({"type": "websocket.http.response.body", "body": b""})
 
     async def _read(self) -> Analysis | None:
-        analysis: Analysis | None = await database_sync_to_async(self.visible.defer("stored_summary").first)()
+        def if_allowed() -> Analysis | None:
+            return self.visible.defer("stored_summary").first() if still_allowed(self.scope, self.user) else None
+
+        analysis: Analysis | None = await database_sync_to_async(if_allowed)()
         return analysis
 
     async def _send_then_close(self, after: int) -> None:

@@ -22,6 +22,7 @@ SEARCH_MODELS = [model.name for model in MODELS.values() if model.takes_labels]
 class Clip(models.Model):
     class Source(models.TextChoices):
         FILE = "file"
+        FILE_LOCAL = "file_local"  # a time with no zone, read as UTC
         USER = "user"
 
     team = models.ForeignKey(Team, models.PROTECT, related_name="clips")
@@ -176,6 +177,7 @@ class Event(models.Model):
 
     FIRST_ADDED_NUMBER = 1_000_000  # events that people add are numbered from here, clear of the model's
     COLUMNS = ("label", "start_s", "end_s", "person", "confidence", "status")
+    ACKNOWLEDGEMENT = ("acknowledged_urgency", "acknowledged_by", "acknowledged_at")
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="events")
     number = models.PositiveIntegerField()  # its id in the result

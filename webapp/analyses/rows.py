@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Count
 
 from ml.types import Result
-from webapp.analyses.labels import event_name, urgency
+from webapp.analyses.labels import event_name
 from webapp.analyses.models import Analysis, Event
 from webapp.analyses.results import result_with
 from webapp.jobs.models import Job
@@ -26,21 +29,40 @@ class Row:
     position: int | None
     findings: list[Finding]
     thumbnail_event: int | None
+    has_rejected: bool
+    other_analyses: int
 
 
-def rows_for(analyses: Iterable[Analysis]) -> list[Row]:
-    analyses = list(analyses)
+def rows_for(analysis_ids: Iterable[int]) -> list[Row]:
+    analysis_ids = list(analysis_ids)
+    with_counts = Analysis.objects.select_related("clip", "job").annotate(of_clip=Count("clip__analyses"))
+    analyses = with_counts.in_bulk(analysis_ids)
     places = positions(Job.Kind.ANALYSIS)
-    events: defaultdict[int, list[Event]] = defaultdict(list)
-    for event in Event.objects.filter(analysis__in=analyses).only("analysis", "number", "label", "status", "thumbnail"):
-        events[event.analysis_id].append(event)
-    return [_row(analysis, places.get(analysis.job_id), events[analysis.pk]) for analysis in analyses]
+    events: defaultdict[int, list[_Brief]] = defaultdict(list)
+    stored = Event.objects.filter(analysis__in=analysis_ids).order_by("urgency", "number")
+    for brief in map(_Brief._make, stored.values_list(*_Brief._fields)):
+        events[brief.analysis].append(brief)
+    found = (analyses[pk] for pk in analysis_ids if pk in analyses)
+    return [_row(each, places.get(each.job_id), events[each.pk], each.of_clip - 1) for each in found]
 
 
-def _row(analysis: Analysis, position: int | None, events: list[Event]) -> Row:
-    events.sort(key=lambda event: (event.status != "likely", urgency(event.label), event.number))
+class _Brief(NamedTuple):
+    analysis: int
+    number: int
+    label: str
+    corrected_label: str
+    status: str
+    verdict: str
+    thumbnail: str
+
+
+def _row(analysis: Analysis, position: int | None, events: list[_Brief], others: int) -> Row:
+    kept = [event for event in events if event.verdict != Event.Verdict.REJECTED]
+    kept.sort(key=lambda event: (event.verdict or event.status) == "possible")
     findings: dict[str, Finding] = {}
-    for event in events:
-        findings.setdefault(event.label, Finding(event.label, event_name(event.label), event.status))
-    pictured = next((event.number for event in events if event.thumbnail), None)
-    return Row(analysis, result_with(analysis, [], []), position, list(findings.values()), pictured)
+    for event in kept:
+        label = event.corrected_label or event.label
+        findings.setdefault(label, Finding(label, event_name(label), event.verdict or event.status))
+    pictured = next((event.number for event in kept if event.thumbnail), None)
+    summary = result_with(analysis, [], [])
+    return Row(analysis, summary, position, list(findings.values()), pictured, len(kept) < len(events), others)

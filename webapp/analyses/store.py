@@ -6,6 +6,7 @@ from django.db import transaction
 
 from ml.types import Update
 from webapp.analyses.models import Analysis, Batch, Event, PersonSpan
+from webapp.analyses.repeats import mark_repeats
 from webapp.analyses.results import spans_of
 from webapp.analyses.spans import extend_spans
 from webapp.jobs.queue import report
@@ -34,6 +35,7 @@ def store_updates(analysis: Analysis, updates: Sequence[Update], left_s: float |
         unique_fields=["analysis", "number"],
         update_fields=[*Event.COLUMNS, "details"],
     )
+    mark_repeats(analysis, [event["id"] for event in events])
     PersonSpan.objects.bulk_create(
         [PersonSpan(analysis=analysis, **span) for span in spans],
         update_conflicts=True,

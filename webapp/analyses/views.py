@@ -2,7 +2,6 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -14,7 +13,7 @@ from webapp.analyses.labels import EVENT_NAMES
 from webapp.analyses.models import Analysis
 from webapp.analyses.rows import rows_for
 from webapp.jobs.models import Job
-from webapp.jobs.queue import worker_state
+from webapp.jobs.queue import IN_ORDER, worker_state
 
 CLIPS_PER_PAGE = 24
 ACTIVE_SHOWN = 100
@@ -36,12 +35,16 @@ def upload(request: SignedInRequest) -> HttpResponse:
 @login_required
 def queue(request: SignedInRequest) -> HttpResponse:
     analyses = Analysis.objects.visible_to(request.user)
-    active = analyses.filter(job__status__in=Job.ACTIVE).order_by("-job__status", "job__queued_at", "job_id")
-    ended = analyses.exclude(job__status__in=Job.ACTIVE).order_by("-job__ended_at")
+    active = list(
+        Job.objects.filter(status__in=Job.ACTIVE, analysis__in=analyses)
+        .order_by("-status", *IN_ORDER)
+        .values_list("analysis", flat=True)
+    )
+    ended = analyses.exclude(job__status__in=Job.ACTIVE).order_by("-job__ended_at").values_list("pk", flat=True)
     context = {
         "worker": worker_state(Job.Kind.ANALYSIS),
         "active": rows_for(active[:ACTIVE_SHOWN]),
-        "not_shown": max(active.count() - ACTIVE_SHOWN, 0),
+        "not_shown": max(len(active) - ACTIVE_SHOWN, 0),
         "ended": rows_for(ended[:ENDED_SHOWN]),
     }
     return render(request, "analyses/queue.html", context)
@@ -49,10 +52,10 @@ def queue(request: SignedInRequest) -> HttpResponse:
 
 @login_required
 def clips(request: SignedInRequest) -> HttpResponse:
-    later = Analysis.objects.filter(clip=OuterRef("clip"), pk__gt=OuterRef("pk"))
-    latest = Analysis.objects.visible_to(request.user).filter(~Exists(later)).order_by("-pk")
-    page = Paginator(latest, CLIPS_PER_PAGE).get_page(request.GET.get("page"))
-    return render(request, "analyses/clips.html", {"page": page, "rows": rows_for(page)})
+    newest_first = request.user.team.clips.order_by("-pk").values_list("pk", flat=True)
+    page = Paginator(newest_first, CLIPS_PER_PAGE).get_page(request.GET.get("page"))
+    current = Analysis.objects.filter(clip__in=list(page)).current().order_by("-clip_id").values_list("pk", flat=True)
+    return render(request, "analyses/clips.html", {"page": page, "rows": rows_for(current)})
 
 
 @login_required
