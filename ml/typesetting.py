@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 import typst
@@ -20,9 +22,12 @@ def typeset(source: str, data: Any, output: Literal["pdf", "png"], images: Mappi
     """In `source`, `data` is the given value, and `stand-ins` says whether a character had to be shown by its code."""
     printable = _printable(data)
     head = "#let (data, families, stand-ins) = json(bytes(sys.inputs.given))\n#set text(font: families)\n"
-    project: Any = {"main.typ": (head + source).encode(), **(images or {})}
     given = json.dumps([printable, FAMILIES, json.dumps(printable) != json.dumps(data)])
-    document = typst.Compiler(font_paths=_fonts()).compile(project, format=output, ppi=72, sys_inputs={"given": given})
+    with TemporaryDirectory() as folder:  # Typst can read nothing outside it
+        for name, content in {"main.typ": (head + source).encode(), **(images or {})}.items():
+            Path(folder, name).write_bytes(content)
+        compiler = typst.Compiler(Path(folder, "main.typ"), Path(folder), _fonts(), sys_inputs={"given": given})
+        document = compiler.compile(format=output, ppi=72)
     assert isinstance(document, bytes)
     return document
 

@@ -8,11 +8,22 @@ from asgiref.sync import sync_to_async
 from django.db.models.fields.files import FieldFile
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
+from django.utils.http import content_disposition_header
 
 CHUNK_BYTES = 256 * 1024
 
 
-def file_response(request: HttpRequest, file: FieldFile, content_type: str) -> HttpResponseBase:
+def attached(response: HttpResponseBase, name: str) -> HttpResponseBase:
+    """Have the browser save the response under a name that may hold a user's text."""
+    plain = "".join(letter if letter.isprintable() and letter not in "/\\" else "_" for letter in name)
+    response["Content-Disposition"] = content_disposition_header(True, plain) or ""
+    return response
+
+
+def file_response(
+    request: HttpRequest, file: FieldFile, content_type: str, longest_part: int | None = None
+) -> HttpResponseBase:
+    """With `longest_part`, a request for a range gets at most that many bytes, and a player asks again for more."""
     try:
         size = file.size
     except FileNotFoundError:
@@ -24,6 +35,7 @@ def file_response(request: HttpRequest, file: FieldFile, content_type: str) -> H
     part = requested_part(request.headers.get("Range", ""), size) if same_file else None
     if part is not None and not part:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+    part = part and part[:longest_part]
     sent = part or range(size)
     headers = {"Accept-Ranges": "bytes", "Content-Length": str(len(sent)), "ETag": etag}
     if part:

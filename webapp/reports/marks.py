@@ -44,7 +44,8 @@ class Marker:
         analysed = frame is not None and not any(gap["start_s"] <= t < gap["end_s"] for gap in self._gaps)
         if not analysed:
             captions.append(Tag("Not analysed", PLAIN))
-        people = [(person["box"], _tag_of(person)) for person in frame["people"]] if frame else []
+        down_on_top = sorted(frame["people"] if frame else [], key=lambda person: person["label"] == "lying")
+        people = [(person["box"], _tag_of(person)) for person in down_on_top]
         return Marks(people, captions, searched=analysed and self._tracks_people)
 
     def _frame_at(self, t: float) -> tuple[types.Frame | None, list[ReviewedEvent]]:
