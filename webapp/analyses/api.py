@@ -1,9 +1,6 @@
-from typing import cast
-
-from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.http import Http404, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
-from ninja import File, Form, Router, UploadedFile
+from ninja import Form, Router
 
 from ml import types
 from ml.errors import BadOptions
@@ -15,6 +12,7 @@ from webapp.analyses.schemas import Choices, ModelOut, Started, State, Timeline
 from webapp.downloads import file_response
 from webapp.jobs import queue
 from webapp.jobs.models import Job
+from webapp.review.thumbnails import renew_thumbnail
 
 LONGEST_WINDOW_S = 60
 
@@ -51,13 +49,6 @@ def list_models(request: SignedInRequest) -> list[Model]:
     return list(MODELS.values())
 
 
-@router.post("/clips", response=Started)
-def upload_clip(request: SignedInRequest, file: File[UploadedFile], choices: Form[Choices]) -> Started:
-    """Store a clip and queue its analysis. A file that the team already has is stored once, and analysed as asked."""
-    upload = cast(TemporaryUploadedFile, file)
-    return _started(intake.accept_upload(upload, choices.order(request.user), choices.named_camera(request.user)))
-
-
 @router.post("/clips/{int:clip_id}/analyses", response=Started)
 def analyse_again(request: SignedInRequest, clip_id: int, choices: Form[Choices]) -> Started:
     clip = get_object_or_404(request.user.team.clips, pk=clip_id)
@@ -86,16 +77,16 @@ def retry(request: SignedInRequest, analysis_id: int) -> Started:
 
 @router.get("/analyses/{int:analysis_id}/result", response=types.Result)
 def get_result(request: SignedInRequest, analysis_id: int) -> JsonResponse:
-    """Until the analysis is done, the result is partial and the rest of the clip is a gap."""
+    """The model's own output. Until the analysis is done, it is partial and the rest of the clip is a gap."""
     result = results.whole_result(find_analysis(request, analysis_id))
     return JsonResponse(result, json_dumps_params={"separators": (",", ":")})
 
 
 @router.get("/analyses/{int:analysis_id}/timeline", response=Timeline)
 def get_timeline(request: SignedInRequest, analysis_id: int) -> JsonResponse:
-    """Events and each person's spans. Open the socket with `after=seq` to follow on from here."""
+    """The model's own events and each person's spans. Open the socket with `after=seq` to follow on from here."""
     analysis = find_analysis(request, analysis_id)
-    events = [event.as_result() for event in analysis.events.order_by("start_s", "number")]
+    events = [event.as_result() for event in analysis.events.order_by("start_s", "number") if not event.added]
     return JsonResponse(Timeline(seq=analysis.seq, events=events, spans=results.spans_of(analysis.spans.all())))
 
 
@@ -126,5 +117,9 @@ def convert_video(request: SignedInRequest, analysis_id: int) -> JsonResponse:
 
 @router.get("/analyses/{int:analysis_id}/events/{int:event_id}/thumbnail")
 def get_thumbnail(request: SignedInRequest, analysis_id: int, event_id: int) -> HttpResponseBase:
-    event = get_object_or_404(find_analysis(request, analysis_id).events.exclude(thumbnail=""), number=event_id)
+    event = get_object_or_404(find_analysis(request, analysis_id).events, number=event_id)
+    if not event.thumbnail and event.corrections.exists():  # it was corrected before the playback copy was ready
+        renew_thumbnail(event)
+    if not event.thumbnail:
+        raise Http404
     return file_response(request, event.thumbnail, "image/jpeg")

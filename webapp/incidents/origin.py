@@ -13,10 +13,9 @@ from webapp.accounts.models import User
 from webapp.analyses.models import Clip
 from webapp.audit.models import Entry
 
-FILE_WITHOUT_ZONE = "file_local"  # a time source: the file names no time zone, and is read as UTC
 SOURCE_WORDS: dict[str, str] = {
     Clip.Source.FILE: "From the file",
-    FILE_WITHOUT_ZONE: "From the file, which names no time zone: read as UTC",
+    Clip.Source.FILE_LOCAL: "From the file, which names no time zone: read as UTC",
     Clip.Source.USER: "Set by a person",
 }
 TIME_FIELDS, PLACE_FIELDS = ("recorded_at",), ("latitude", "longitude", "place")
@@ -51,7 +50,7 @@ def read_origin(clip: Clip, path: Path) -> None:
     tags = read_tags(path)
     clip.recorded_at, clip.time_source = tags.recorded_at, Clip.Source.FILE if tags.recorded_at else ""
     if tags.recorded_at and tags.recorded_at.tzinfo is None:
-        clip.recorded_at, clip.time_source = tags.recorded_at.replace(tzinfo=UTC), FILE_WITHOUT_ZONE
+        clip.recorded_at, clip.time_source = tags.recorded_at.replace(tzinfo=UTC), Clip.Source.FILE_LOCAL
     clip.latitude, clip.longitude = tags.position or (None, None)
     clip.place, clip.place_source = "", Clip.Source.FILE if tags.position else ""
 

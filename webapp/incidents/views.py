@@ -1,10 +1,11 @@
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from webapp.accounts.access import SignedInRequest
 from webapp.analyses.labels import EVENT_NAMES
+from webapp.incidents.api import find_incident
 from webapp.incidents.listing import incidents_of
 
 INCIDENTS_PER_PAGE = 30
@@ -18,6 +19,6 @@ def incidents(request: SignedInRequest) -> HttpResponse:
 
 @login_required
 def incident(request: SignedInRequest, incident_id: int) -> HttpResponse:
-    found = get_object_or_404(request.user.team.incidents, pk=incident_id)
+    found = find_incident(request, incident_id)
     for_script = {"id": found.pk, "event_names": list(EVENT_NAMES.items())}
     return render(request, "incidents/incident.html", {"incident": found, "for_script": for_script})
