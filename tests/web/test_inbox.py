@@ -75,6 +75,11 @@ def test_corrections_move_an_event_and_claim_no_stillness(owner, clip, api):
     assert (listed(api, show="rejected"), listed(api, label="lying")) == ([1], [3])
 
 
+def test_stillness_is_not_vouched_for_until_there_was_time_to_move(owner, clip, api):
+    analysed(owner, clip, second(0, events=[event(1, end_s=1.5, **STILL), event(2, end_s=3.0, **STILL)]))
+    assert [item["remarks"] for item in api.get("/api/inbox").json()["events"]] == [["too brief to judge movement"], []]
+
+
 def test_an_acknowledged_event_comes_back_only_when_it_is_more_urgent(owner, teammate, clip, api):
     analysis = claim(upload(owner, clip))
     store(analysis, second(0, events=[event(**ATTENDED)]))

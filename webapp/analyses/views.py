@@ -36,7 +36,7 @@ def upload(request: SignedInRequest) -> HttpResponse:
 def queue(request: SignedInRequest) -> HttpResponse:
     analyses = Analysis.objects.visible_to(request.user)
     active = list(
-        Job.objects.filter(status__in=Job.ACTIVE, analysis__in=analyses)
+        Job.objects.filter(status__in=Job.ACTIVE, analysis__clip__team=request.user.team)
         .order_by("-status", *IN_ORDER)
         .values_list("analysis", flat=True)
     )

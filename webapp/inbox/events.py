@@ -16,6 +16,7 @@ from webapp.inbox.filters import Filters
 from webapp.inbox.sources import Source, source_of
 
 IN_ORDER = ("urgency", "-analysis_id", "number")
+JUDGED_AFTER_S = 2.0  # ml.people.alarms lets a fall settle, and then needs half a second of movement
 
 
 class Item(TypedDict):
@@ -82,6 +83,7 @@ def _item(event: Event) -> Item:
 def _remarks(event: Event, shown: types.Event) -> list[str]:
     remarks = {
         "somebody beside them": shown.get("attended"),
+        "too brief to judge movement": shown.get("moved") is False and event.end_s - event.start_s < JUDGED_AFTER_S,
         "moved while down": shown.get("moved"),
         f"lost from view at {clock(shown.get('last_seen_s', 0))}": "last_seen_s" in shown,
         shown.get("zone", ""): "zone" in shown,

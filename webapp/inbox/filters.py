@@ -24,13 +24,13 @@ STATUSES = {
 
 class Filters(Schema):
     show: Tray = Tray.OPEN
-    incident: int | None = Field(None, ge=1, lt=2**63)
-    label: str = Field("", max_length=200, pattern=NO_NUL, description="As corrected.")
+    incident: int | None = Field(default=None, ge=1, lt=2**63)
+    label: str = Field(default="", max_length=200, pattern=NO_NUL, description="As corrected.")
     status: Literal["likely", "possible", "confirmed"] | None = None
-    since: date | None = Field(None, description="The first day of recording, or else of upload, in UTC.")
-    until: date | None = Field(None, description="The last such day.")
-    q: str = Field("", max_length=100, pattern=NO_NUL, description="Words in names, places and notes.")
-    page: int = Field(1, ge=1, le=1_000_000)
+    since: date | None = Field(default=None, description="The first day of recording, or else of upload, in UTC.")
+    until: date | None = Field(default=None, description="The last such day.")
+    q: str = Field(default="", max_length=100, pattern=NO_NUL, description="Words in names, places and notes.")
+    page: int = Field(default=1, ge=1, le=1_000_000)
 
     def analyses(self, user: User) -> QuerySet[Analysis]:
         analyses = Analysis.objects.visible_to(user).alias(dated=Coalesce(F("clip__recorded_at"), "clip__uploaded_at"))
@@ -50,10 +50,13 @@ class Filters(Schema):
         return analyses
 
     def events(self, user: User) -> QuerySet[Event]:
-        events = Event.objects.filter(tray=self.show, analysis__in=self.analyses(user).values("pk"))
+        events = Event.objects.filter(tray=self.show)
         if self.label:
             events = events.filter(labelled(self.label))
-        return events.filter(STATUSES[self.status]) if self.status else events
+        if self.status:
+            events = events.filter(STATUSES[self.status])
+        # Last, because SQLite tests conditions in order and this is the dearest.
+        return events.filter(analysis__in=self.analyses(user).values("pk"))
 
 
 def _has(field: str, word: str) -> Q:
