@@ -7,7 +7,7 @@ export const NO_CONNECTION = "The server cannot be reached.";
 
 export function causeOf(status, body) {
   if (status === 401) return "You are signed out. Reload the page to sign in.";
-  if (status === 413) return "The file is larger than the server accepts.";
+  if (status === 413 && !body) return "The file is larger than the server accepts.";
   return body?.detail ?? `The server answered with error ${status}.`;
 }
 

@@ -1,63 +1,74 @@
-import { NO_CONNECTION, causeOf, csrfHeader } from "./api.js";
+import { api, attempt } from "./api.js";
 import { chosen, setUpChoices } from "./choices.js";
 import { byId, element } from "./dom.js";
 import { keepFresh } from "./live.js";
+import { Transfer } from "./transfer.js";
 
 const form = byId("choices");
 let line = Promise.resolve(); // one file at a time, so that the first is being analysed while the rest upload
 let unfinished = 0;
 
-function send(body, onProgress, signal) {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const request = new XMLHttpRequest(); // fetch does not report upload progress
-    request.open("POST", "/api/clips");
-    request.responseType = "json";
-    for (const [name, value] of Object.entries(csrfHeader())) request.setRequestHeader(name, value);
-    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onload = () =>
-      request.status === 200 ? resolve(request.response) : reject(new Error(causeOf(request.status, request.response)));
-    request.onerror = () => reject(new Error(`The upload broke off. ${NO_CONNECTION}`));
-    request.onabort = () => reject(signal.reason);
-    signal.onabort = () => request.abort();
-    request.send(body);
-  });
+const shareOf = (bytes, size) => `${Math.floor((bytes / size) * 100)}% of ${(size / 1e6).toFixed(1)} MB`;
+
+function show(row, name, detail, actions, bar) {
+  const text = element("div.stack", {}, element("strong.clipped", {}, name), bar, detail);
+  row.replaceChildren(text, element("div.actions", {}, actions));
 }
 
-function upload(file, row) {
-  const show = (detail, action, bar) =>
-    row.replaceChildren(element("div.stack", {}, element("strong.clipped", {}, file.name), bar, detail), action);
-  const fail = (cause) =>
-    show(element("span.cause", {}, cause), element("button", { onclick: () => upload(file, row) }, "Try again"));
+/** The server has part of this file, but a page cannot open a file by itself. */
+function showInterrupted({ id, name, size, received }) {
+  const row = byId("uploads").appendChild(element("li.card", { id: `upload-${id}` }));
+  const resume = element("button", { onclick: () => byId("files").click() }, "Resume");
+  const discard = element("button.quiet", {}, "Discard");
+  discard.onclick = () => attempt(discard, () => api(`/api/uploads/${id}`, { method: "DELETE" }).then(() => row.remove()));
+  const note = element("span.hint", {}, `Not analysed: stopped at ${shareOf(received, size)}. Choose the file again to go on.`);
+  show(row, name, note, [resume, discard], element("progress", { value: received / size, ariaLabel: `Upload of ${name}` }));
+}
+
+function showUploaded(row, file, { analysis, repeated, name, incident }, askedIncident) {
+  const elsewhere = askedIncident && incident !== Number(askedIncident) ? " It stays in the other incident that it is in." : "";
+  const text = repeated ? `Your team already has this file, as ${name}. It is queued again as asked.${elsewhere}` : "Uploaded and queued";
+  const href = `/analyses/${analysis}`;
+  show(row, file.name, element("span.hint", {}, text), element("a.button", { href }, "Open"));
+  if (!repeated && byId("uploads").children.length === 1) location.assign(href);
+}
+
+function upload(file, row, again = false) {
+  const fail = (cause) => {
+    const retry = element("button", { onclick: () => upload(file, row, true) }, "Try again");
+    show(row, file.name, element("span.cause", {}, cause), retry);
+  };
   if (!form.reportValidity()) return fail("Not sent. Say what to look for, then try again.");
 
-  const body = chosen(form);
-  body.append("file", file);
-  const stop = new AbortController();
+  const choices = chosen(form);
   const note = element("span.hint", { ariaLive: "off" }, "Waiting");
   const bar = element("progress", { value: 0, ariaLabel: `Upload of ${file.name}` });
   const cancel = element("button.quiet", {}, "Cancel");
+  const transfer = new Transfer(file, choices, again, (bytes, state) => {
+    byId(`upload-${transfer.upload?.id}`)?.remove();
+    bar.value = bytes / file.size || 0;
+    cancel.hidden = state === "checking";
+    note.className = state === "lost" ? "cause" : "hint";
+    note.textContent = {
+      comparing: "Comparing with the part that the server has",
+      sending: shareOf(bytes, file.size),
+      lost: "No connection. The upload goes on by itself when it is back.",
+      checking: "Checking the file",
+    }[state];
+  });
   cancel.onclick = () => {
-    stop.abort(new Error("Cancelled."));
+    transfer.cancel();
     fail("Cancelled.");
   };
-  const onProgress = (share) => {
-    bar.value = share;
-    cancel.hidden = share === 1;
-    note.textContent = share < 1 ? `${Math.floor(share * 100)}% of ${(file.size / 1e6).toFixed(1)} MB` : "Checking the file";
-  };
-  show(note, cancel, bar);
+  show(row, file.name, note, cancel, bar);
 
   unfinished += 1;
   line = line.then(async () => {
-    const started = await send(body, onProgress, stop.signal).catch((error) => {
-      if (!stop.signal.aborted) fail(error.message);
+    const uploaded = await transfer.run().catch((error) => {
+      if (!transfer.cancelled) fail(error.message);
     });
     unfinished -= 1;
-    if (!started) return;
-    const href = `/analyses/${started.analysis}`;
-    show(element("span.hint", {}, "Uploaded and queued"), element("a.button", { href }, "Open"));
-    if (byId("uploads").children.length === 1) location.assign(href);
+    if (uploaded) showUploaded(row, file, uploaded, choices.get("incident"));
   });
 }
 
@@ -90,3 +101,4 @@ addEventListener("pageshow", nameModel);
 form.addEventListener("submit", (event) => event.preventDefault());
 setUpChoices(form);
 keepFresh("worker", 4000);
+line = api("/api/uploads").then((uploads) => uploads.forEach(showInterrupted), () => {}); // keepFresh reports a lost server

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import IntegrityError, transaction
 
 from ml.registry import Model, find_model
@@ -96,18 +95,16 @@ def accept_file(path: Path, name: str, order: Order, camera: Camera | None, inci
         return Accepted(start_analysis(known, order), repeated=True)
 
 
-def accept_upload(upload: TemporaryUploadedFile, order: Order, camera: Camera | None) -> Analysis:
-    return accept_file(Path(upload.temporary_file_path()), upload.name or "clip", order, camera, None).analysis
-
-
 @transaction.atomic
 def start_analysis(clip: Clip, order: Order) -> Analysis:
     options = order.options
     playback = clip.playbacks.filter(fps=options.fps).exclude(job__status=Job.Status.FAILED).first()
+    if playback is None:
+        playback = clip.playbacks.create(fps=options.fps, job=enqueue(Job.Kind.PLAYBACK, clip.duration_s))
     return Analysis.objects.create(
         clip=clip,
-        job=enqueue(Job.Kind.ANALYSIS),
-        playback=playback or Playback.objects.create(clip=clip, fps=options.fps, job=enqueue(Job.Kind.PLAYBACK)),
+        job=enqueue(Job.Kind.ANALYSIS, clip.duration_s),
+        playback=playback,
         started_by=order.user,
         model_name=order.model.name,
         model_version=order.model.version,
@@ -129,5 +126,5 @@ def retry(analysis: Analysis, user: User) -> Analysis:
 def convert_again(playback: Playback) -> None:
     """For a copy that failed, or that a browser cannot play because of damage that only decoding shows."""
     if not playback.job.active:
-        playback.job, playback.transcode = enqueue(Job.Kind.PLAYBACK), True
+        playback.job, playback.transcode = enqueue(Job.Kind.PLAYBACK, playback.clip.duration_s), True
         playback.save(update_fields=["job", "transcode"])

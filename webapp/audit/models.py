@@ -21,10 +21,12 @@ class Entry(models.Model):
 
     class Meta:
         verbose_name_plural = "entries"
+        indexes = [models.Index(fields=["team", "action", "id"])]
 
     def __str__(self) -> str:
         return self.text
 
     @classmethod
-    def record(cls, user: User, action: Action, text: str) -> None:
-        cls.objects.create(team=user.team, user=user, action=action, text=text)
+    def record(cls, user: User, action: Action, text: str, team: Team | None = None) -> None:
+        """In the log of the user's own team, unless another is given."""
+        cls.objects.create(team=team or user.team, user=user, action=action, text=text)
