@@ -36,7 +36,7 @@ def _why_unopened(path: Path) -> str:
     place, signature = MP4_SIGNATURE
     if head[place] == signature:
         return "The recording has no index, as when a camera loses power or a copy is cut short. Copy it again."
-    return "The file is not a video, or is in a format that Onscene does not read."
+    return "The file is not a video or a JPEG or PNG photograph, or is in a format that Onscene does not read."
 
 
 def main_stream(container: InputContainer) -> VideoStream:

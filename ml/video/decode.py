@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -22,6 +23,9 @@ CLOCK_JUMP_S = 10.0
 # Sound often runs on a little after the picture, so a smaller shortfall against the header is not a loss.
 LEAST_LOSS_S = 1.0
 UNREADABLE = "unreadable"
+STILL_FORMATS = ("image2", "jpeg_pipe", "png_pipe")
+# A photograph is one frame that lasts a second: long enough to play, and for what it shows to be an event.
+PHOTOGRAPH_FPS = 1.0
 
 
 class Video:
@@ -35,11 +39,15 @@ class Video:
         self.path = path
         with open_container(path) as container:
             stream = main_stream(container)
-            first = next((frame for frame, _ in _decode(container, stream) if frame), None)
+            frames = (frame for frame, _ in _decode(container, stream) if frame)
+            first = next(frames, None)
             if first is None:
                 raise BadVideo("The file has no picture that can be decoded. It may be damaged or encrypted.")
             self.orientation = Orientation.of(first)
-            shown = (round(first.width * (stream.sample_aspect_ratio or 1)), first.height)
+            # Phones put a preview, a gain map or a short film after a photograph. More of the same is Motion JPEG.
+            self.photograph = container.format.name in STILL_FORMATS and not any(_alike(first, f) for f in frames)
+            pixel_shape = 1 if self.photograph else stream.sample_aspect_ratio or 1  # viewers ignore a JPEG's density
+            shown = (round(first.width * pixel_shape), first.height)
             self.width, self.height = reversed(shown) if self.orientation.transposed else shown
             untimed = first.pts is None or _has_flag(container, Flags.no_timestamps)
             self.timing: Timing = "given" if fps else "assumed" if untimed else "file"
@@ -47,8 +55,10 @@ class Video:
             file_fps = float(
                 (stream.guessed_rate if untimed else stream.average_rate or stream.guessed_rate) or ASSUMED_FPS
             )
-            self.fps = fps or file_fps
             claimed_s = None if untimed else _claimed_s(container, stream)
+            if self.photograph:
+                file_fps, claimed_s = PHOTOGRAPH_FPS, 1 / PHOTOGRAPH_FPS
+            self.fps = fps or file_fps
             self.claimed_s = claimed_s and claimed_s * file_fps / self.fps
         self.end_s = 0.0
         self.gaps: list[Gap] = []
@@ -70,7 +80,7 @@ class Video:
         damaged = False
         with open_container(self.path) as container:
             clock = _Clock(self.fps, self.timing == "file", _has_flag(container, Flags.ts_discont))
-            for frame, size in _decode(container, main_stream(container)):
+            for frame, size in islice(_decode(container, main_stream(container)), 1 if self.photograph else None):
                 self._bytes_read += size
                 if frame is None:
                     damaged = True
@@ -106,6 +116,10 @@ def _decode(container: InputContainer, stream: VideoStream) -> Iterator[tuple[Vi
                 size = 0
     except av.FFmpegError:
         yield None, 0
+
+
+def _alike(one: VideoFrame, other: VideoFrame) -> bool:
+    return (one.width, one.height, one.format.name) == (other.width, other.height, other.format.name)
 
 
 def _has_flag(container: InputContainer, flag: Flags) -> bool:

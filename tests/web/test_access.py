@@ -1,17 +1,39 @@
-"""Every route is tried, so a new one must either be private or be listed as public here."""
+"""Every URL pattern and socket is tried, so a new one must either be private or be listed as public here."""
 
+import json
 import re
 
 import pytest
+from django.apps import apps
+from django.conf import settings
 from django.core.files.base import ContentFile
+from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
+from websockets import ConnectionClosed, InvalidStatus
 
-from tests.stored import FALL, analysed, api_client, make_playback
+from tests.processes import bearer, receive
+from tests.stored import FALL, analysed, api_client, claim, make_playback, store, upload
+from webapp.accounts import members
+from webapp.accounts.enrol import enrol
+from webapp.accounts.models import Token
 from webapp.cameras.models import Camera
+from webapp.jobs.models import Job
+from workers.runner import Runner
 
-PUBLIC = {"", "login", "logout", "setup/<code>", "password/<uidb64>/<token>", "healthz"}
+METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
+PUBLIC = {"login", "logout", "setup/<code>", "password/<uidb64>/<token>", "healthz"}
 PUBLIC |= {"api/", "api/docs", "api/openapi.json"}
+MARK = "confidential"  # in every name and text of the team
+QUERY = "?start_s=0&end_s=1&offset=0"
+# A malformed request is refused whoever sends it, which would show nothing. So these must be well formed.
+BODIES = {
+    "POST api/analyses/<int:analysis_id>/events": {"label": "cpr", "start_s": 0, "end_s": 1},
+    "PATCH api/analyses/<int:analysis_id>/events/<int:event_id>": {"verdict": "rejected"},
+    "POST api/clips/<int:clip_id>/notes": {"text": "A note"},
+    "PATCH api/clips/<int:clip_id>/origin": {"place": "Quay"},
+    "PATCH api/incidents/<int:incident_id>": {"name": "Flood"},
+}
 
 
 def routes(patterns, prefix=""):
@@ -20,22 +42,71 @@ def routes(patterns, prefix=""):
         yield from routes(pattern.url_patterns, route) if isinstance(pattern, URLResolver) else [route]
 
 
-PRIVATE = sorted(set(routes(get_resolver().url_patterns)) - PUBLIC)
+EVERY = set(routes(get_resolver().url_patterns))
+BY_LINK = sorted(route for route in EVERY if route.startswith("s/<slug:slug>"))
+FOR_ADMINS = sorted(route for route in EVERY if route.startswith("users"))
+PRIVATE = sorted(EVERY - PUBLIC - set(BY_LINK))
+OF_A_TEAM = sorted(set(PRIVATE) - set(FOR_ADMINS))
+
+
+def made(response):
+    assert response.status_code == 200, response.content
+    return response.json()
 
 
 @pytest.fixture
-def ids(owner, clip):
-    analysis = analysed(owner, clip, *FALL)
+def ids(owner, clip, tmp_path):
+    """One of everything that an address can name."""
+    named = tmp_path / f"{MARK}.mp4"
+    named.write_bytes(clip.read_bytes())
+    api = api_client(owner)
+
+    def post(path, **body):
+        return made(api.post(f"/api/{path}", body, "application/json"))
+
+    incident = post("incidents", name=MARK)["id"]
+    analysis = analysed(owner, named, *FALL, incident=incident)
     make_playback()
-    analysis.events.get().thumbnail.save("thumbnail.jpg", ContentFile(b"picture"))
-    camera = Camera.objects.create(team=owner.team, name="Gate camera", calibration={})
-    return {"analysis_id": analysis.pk, "clip_id": analysis.clip_id, "event_id": 1, "camera_id": camera.pk}
+    analysis.events.get().thumbnail.save(f"{analysis.clip.folder}/thumbnail.jpg", ContentFile(b"picture"))
+    made(api.patch(f"/api/analyses/{analysis.pk}/events/1", {"verdict": "confirmed"}, "application/json"))
+    share = post(f"analyses/{analysis.pk}/shares", video=True, pictures=True)
+    export = post(f"analyses/{analysis.pk}/exports", end_s=0.5)["id"]
+    Runner(Job.Kind.EXPORT).drain()
+    Token.issue(owner, MARK)
+    return {
+        "analysis_id": analysis.pk,
+        "clip_id": analysis.clip_id,
+        "event_id": 1,
+        "incident_id": incident,
+        "camera_id": Camera.objects.create(team=owner.team, name=MARK, calibration={}).pk,
+        "note_id": post(f"clips/{analysis.clip_id}/notes", text=MARK)["id"],
+        "share_id": share["id"],
+        "slug": re.search(r"/s/([\w-]+)", share["url"])[1],
+        "export_id": export,
+        "upload_id": made(api.post("/api/uploads", {"name": MARK, "size": 99}))["id"],
+        "user_id": owner.pk,
+        "token_id": owner.tokens.get(name=MARK).pk,
+        "filename": "events.csv",
+        "at_ms": 1500,
+    }
 
 
-def answers(client, route, ids):
-    url = "/" + re.sub(r"<int:(\w+)>", lambda match: str(ids[match[1]]), route) + "?start_s=0&end_s=1"
-    responses = [send(url) for send in (client.get, client.post, client.delete)]
-    return [response for response in responses if response.status_code != 405]
+def address(route, ids):
+    return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda match: str(ids[match[1]]), route)
+
+
+def ask(client, method, route, ids):
+    body = json.dumps(BODIES.get(f"{method} {route}", {})) if method in ("POST", "PUT", "PATCH") else ""
+    return client.generic(method, address(route, ids) + QUERY, body, "application/json")
+
+
+def answers(client, some_routes, ids):
+    for route in some_routes:
+        responses = {method: ask(client, method, route, ids) for method in METHODS}
+        allowed = {method: response for method, response in responses.items() if response.status_code != 405}
+        assert allowed, route
+        for method, response in allowed.items():
+            yield f"{method} {route}", response
 
 
 def signed_in(user, **options):
@@ -44,23 +115,114 @@ def signed_in(user, **options):
     return client
 
 
-@pytest.mark.parametrize("route", PRIVATE)
-def test_only_the_team_gets_anything(route, ids, teammate, outsider):
-    for response in answers(Client(), route, ids):
-        assert response.status_code == 401 or response.url.startswith("/login")
-    for response in answers(signed_in(outsider), route, ids):
-        assert response.status_code == 404 or "<" not in route
-        assert "drill.mp4" not in response.text and "Gate camera" not in response.text
-    if "<" in route:
-        assert {response.status_code for response in answers(signed_in(teammate), route, ids)} <= {200, 204}
+def everything():
+    """Every stored row and file, but for the bookkeeping of who is signed in."""
+    models = [model for model in apps.get_models() if model.__name__ not in ("Session", "Token")]
+    rows = {model: list(model.objects.order_by("pk").values()) for model in models}
+    return rows, list(Token.objects.values_list("pk")), set(settings.MEDIA_ROOT.rglob("*"))
 
 
-def test_an_outsiders_token_gets_404_and_a_wrong_token_401(ids, outsider):
-    url = f"/api/analyses/{ids['analysis_id']}/cancel"
-    assert api_client(outsider).post(url).status_code == 404
-    assert Client(enforce_csrf_checks=True).post(url, headers={"Authorization": "Bearer wrong"}).status_code == 401
+def test_signed_out_visitors_get_nothing_and_change_nothing(ids, teammate, outsider):
+    visitors = [
+        Client(),
+        Client(headers=bearer("wrong")),
+        signed_in(teammate),
+        Client(headers=bearer(Token.issue(teammate))),
+    ]
+    members.deactivate(outsider, teammate)
+    before = everything()
+    for client in visitors:
+        for request, response in answers(client, PRIVATE, ids):
+            assert response.status_code == 401 or response.get("Location", "").startswith("/login?"), request
+    assert everything() == before
+
+
+def test_another_teams_admin_gets_nothing_and_changes_nothing(ids, outsider):
+    browser, script = signed_in(outsider), api_client(outsider)
+    before = everything()
+    for client, tried in ((browser, OF_A_TEAM), (script, [route for route in OF_A_TEAM if route.startswith("api/")])):
+        for request, response in answers(client, tried, ids):
+            assert response.status_code == 404 or "<" not in request, request
+            assert MARK not in response.text, request
+    assert everything() == before
+
+
+def test_the_same_requests_work_for_the_team(ids, owner):
+    """Otherwise the refusals above could come from a wrong address."""
+    client = signed_in(owner)
+    requests = [(method, route) for method in METHODS for route in OF_A_TEAM if "<" in route]
+    # A rollback brings no files back, so the clip is deleted last.
+    for method, route in sorted(requests, key=lambda request: request == ("DELETE", "api/clips/<int:clip_id>")):
+        with transaction.atomic():
+            status = ask(client, method, route, ids).status_code
+            transaction.set_rollback(True)
+        assert status in (200, 204, 302, 405) or (status, route[-6:]) == (409, "finish"), (method, route)
+
+
+def test_only_an_admin_manages_users(ids, teammate):
+    client = signed_in(teammate)
+    before = everything()
+    assert {response.status_code for _, response in answers(client, FOR_ADMINS, ids)} == {404}
+    assert everything() == before
+
+
+def test_a_link_opens_only_its_own_clip_and_only_while_it_lasts(ids, owner, outsider, clip):
+    others = {**ids, "analysis_id": analysed(outsider, clip, *FALL).pk}
+    assert Client().get(address("s/<slug>", ids)).status_code == 200
+    media = [route for route in BY_LINK if "analysis_id" in route]
+    refused = [*answers(Client(), media, others), *answers(Client(), BY_LINK, {**ids, "slug": "x" * 32})]
+    assert api_client(owner).delete(f"/api/shares/{ids['share_id']}").status_code == 204
+    for request, response in [*refused, *answers(Client(), BY_LINK, ids)]:
+        assert response.status_code == 404 and MARK not in response.text, request
 
 
 def test_a_session_alone_cannot_change_anything(ids, owner):
+    enrol("owner", admin=True)
     client = signed_in(owner, enforce_csrf_checks=True)
-    assert client.post(f"/api/analyses/{ids['analysis_id']}/retry").status_code == 403
+    for route in PRIVATE:
+        for method in ("POST", "PUT", "PATCH", "DELETE"):
+            assert ask(client, method, route, ids).status_code in (403, 405), (method, route)
+
+
+def test_public_pages_show_nothing_of_a_team(ids):
+    for route in PUBLIC:
+        assert MARK not in Client().get(address(route, {"code": "x", "uidb64": "MQ", "token": "x-y"})).text
+
+
+def cookie_of(client, server):
+    return {"Cookie": f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}", "Origin": server.url}
+
+
+def test_every_socket_refuses_outsiders_and_signed_out_visitors(server, owner, outsider, clip, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", None)  # put back afterwards: importing the application sets it
+    from webapp.asgi import sockets
+
+    assert [str(route.pattern) for route in sockets.routes] == ["ws/analyses/<int:analysis_id>"], "try the new one here"
+    analysis = analysed(owner, clip, *FALL)
+    for headers in ({}, bearer("wrong"), bearer(Token.issue(outsider)), cookie_of(signed_in(outsider), server)):
+        with pytest.raises(InvalidStatus, match="404"), server.socket(analysis.pk, headers):
+            pass
+
+
+@pytest.mark.parametrize("ending", ["sign out", "new password", "revoke", "deactivate", "move", "delete"])
+def test_an_open_socket_ends_with_its_access(ending, server, owner, outsider, clip):
+    analysis, browser = claim(upload(owner, clip)), signed_in(owner)
+    headers = bearer(Token.issue(owner, "Script")) if ending == "revoke" else cookie_of(browser, server)
+    store(analysis, FALL[0])
+    with server.socket(analysis.pk, headers) as socket:
+        assert receive(socket)["seq"] == 1
+        if ending == "sign out":
+            browser.post("/logout")
+        elif ending == "new password":
+            owner.set_password("stretcher-north-41")
+            owner.save()
+        elif ending == "revoke":
+            browser.post(f"/account/tokens/{owner.tokens.get(name='Script').pk}/revoke")
+        elif ending == "deactivate":
+            members.deactivate(outsider, owner)
+        elif ending == "move":
+            members.place(outsider, owner, "South", "coordinator")
+        else:
+            browser.delete(f"/api/clips/{analysis.clip_id}")
+        with pytest.raises(ConnectionClosed, match="4404"):
+            receive(socket)
