@@ -30,7 +30,7 @@ def from_shape(box: Array, size: Size) -> Array:
     """A box cut off by the edge of the picture may hold only a head and shoulders, so its width says less."""
     width, height = np.maximum(boxes.sides(box), 1)
     narrow = _ramp(height / width, 1.5, 2.6)
-    wide = _ramp(width / height, 1.0, 1.8) * (1 if is_whole(box, size) else 0.5)
+    wide = _ramp(width / height, 1.2, 1.9) * (1 if is_whole(box, size) else 0.5)
     tall = _ramp(height / width, 1.0, 2.0)
     # Arms that reach down into a close-up belong to somebody above, whatever lies under them.
     looming = box[1] < 0.02 * size[1] and height > 0.4 * size[1] and box[3] < 0.95 * size[1]

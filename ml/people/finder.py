@@ -1,13 +1,13 @@
 """One look at the picture: where each known person is now, and who is new."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ml.people.body import Body
-from ml.video.picture import Image, Size
 from ml.vision import boxes, tracking
-from ml.vision.detector import CLEAR, Detection
+from ml.vision.detector import CERTAIN, CLEAR, Detection
+from ml.vision.foreground import Foreground
 from ml.vision.runtime import Array
 from ml.vision.search import SURE, Lead, Search, distinct
 
@@ -18,74 +18,96 @@ SAME_BOX = 0.6
 SETTLED_S, SOUGHT_S = 2.0, 10.0
 
 
-@dataclass
-class Findings:
-    matched: dict[Body, Detection] = field(default_factory=dict)
-    fresh: list[Detection] = field(default_factory=list)
-    traces: dict[Body, Array] = field(default_factory=dict)  # not detected, but showing against the empty scene
-
-    @property
-    def detections(self) -> list[Detection]:
-        return [*self.matched.values(), *self.fresh]
+class Finder:
+    def __init__(self, t: float, search: Search, foreground: Foreground) -> None:
+        self._t, self._search, self._foreground = t, search, foreground
+        self._size = search.image.shape[1], search.image.shape[0]
+        self.matched: dict[Body, Detection] = {}
+        self.fresh: list[Detection] = []
+        self.traces: dict[Body, Array] = {}  # not detected, but showing against the empty scene
 
     @property
     def boxes(self) -> Array:
-        return np.array([each.box for each in self.detections]).reshape(-1, 4)
+        return _boxes([*self.matched.values(), *self.fresh])
 
-    def unclaimed(self, detections: list[Detection]) -> list[Detection]:
+    def find(self, people: list[Detection], blobs: list[Array], bodies: list[Body], in_view: list[Body]) -> None:
+        """`people` are from the whole picture, and `blobs` are what differs from the empty scene."""
+        clear = _boxes([each for each in people if each.score > CLEAR])
+        people = [each for each in people if not _straddles(each, clear)]
+        self._match(bodies, people)
+        self.fresh = self._unclaimed([each for each in people if each.score >= SURE])
+        self._fill_out(blobs)
+        missing = self._claim_fallen([body for body in in_view if self._should_show(body)])
+        blobs = [blob for blob in blobs if not _is_explained(blob, self.boxes)]
+        self.traces = {body: trace for body in missing if (trace := _trace(body, blobs)) is not None}
+        missing += [body for body in bodies if body.is_down and body not in in_view and body not in self.matched]
+        for body in missing:
+            expected = body.track.box if body in in_view else body.track.anchor
+            body.lead.box = self.traces.get(body, boxes.clipped(expected, self._size))
+        self._look_closer(bodies, missing, self._search.hints + blobs)
+        self._claim_fallen(missing)
+        tracked = boxes.grown(_boxes(list(self.matched.values())), 1.2)
+        self.fresh = [each for each in self.fresh if not _crowds(each, tracked)]
+
+    def _look_closer(self, bodies: list[Body], missing: list[Body], places: list[Array]) -> None:
+        accounted = np.vstack([self.boxes, *(body.lead.box for body in missing)])
+        strays = [Lead(place, self._search.next_way()) for place in places if not _is_explained(place, accounted)]
+        sought = [body for body in missing if self._is_worth_a_look(body)]
+        closer = self._search.closer([body.lead for body in sought] + strays[:1])
+        # A casualty's box often lies within a rescuer's, so for them only a box that is nearly the same is a double.
+        beneath = [each for each in closer if boxes.iou(each.box, self.boxes).max(initial=0) < SAME_BOX]
+        self._match([body for body in sought if body.is_down], beneath)
+        self._match(bodies, self._unclaimed(closer))
+        self.fresh += self._unclaimed(closer)
+
+    def _match(self, bodies: list[Body], detections: list[Detection]) -> None:
+        waiting = [body for body in bodies if body not in self.matched]
+        allowed = np.array([[self._may_be(body, each) for each in detections] for body in waiting])
+        pairs = tracking.match([body.track for body in waiting], detections, self._search.image, allowed)
+        self.matched |= {body: pairs[body.track] for body in waiting if body.track in pairs}
+
+    def _may_be(self, body: Body, detection: Detection) -> bool:
+        """Somebody who passes behind a post must not leave their track on it, fed by weak detections."""
+        weak = detection.doubtful or detection.score < CERTAIN
+        return not (weak and body.has_moved and not body.is_down and self._foreground.is_empty(detection.box))
+
+    def _unclaimed(self, detections: list[Detection]) -> list[Detection]:
         """Those that are not another box on somebody already found."""
-        taken = self.detections
+        taken = [*self.matched.values(), *self.fresh]
         return distinct([each for each in detections if each not in taken], taken)[len(taken) :]
 
+    def _fill_out(self, blobs: list[Array]) -> None:
+        """Where the detector boxed only a scrap of somebody, the change in the scene around it shows the rest."""
+        for body, detection in self.matched.items():
+            if boxes.area(detection.box) < SCRAP * boxes.area(body.track.box):
+                for blob in blobs:
+                    own = np.count_nonzero(boxes.inside(self.boxes, blob) > 0.5) == 1
+                    if own and boxes.inside(detection.box, blob) > 0.7 and boxes.iou(blob, body.track.box) > 0.4:
+                        self.matched[body] = replace(detection, box=blob)
 
-def find_people(
-    t: float, search: Search, people: list[Detection], blobs: list[Array], bodies: list[Body], in_view: list[Body]
-) -> Findings:
-    """`people` are from the whole picture, and `blobs` are what differs from the empty scene."""
-    findings = Findings()
-    clear = np.array([each.box for each in people if each.score > CLEAR]).reshape(-1, 4)
-    people = [each for each in people if not _straddles(each, clear)]
-    _match(findings, search, bodies, people)
-    findings.fresh = findings.unclaimed([each for each in people if each.score >= SURE])
-    size = search.image.shape[1], search.image.shape[0]
-    _fill_out(findings, blobs)
-    known = np.array([each.box for each in findings.matched.values()]).reshape(-1, 4)
-    missing = [body for body in in_view if body not in findings.matched and _in_the_open(body, known, size)]
-    missing = [body for body in missing if not _claims_fallen(body, findings)]
-    blobs = [blob for blob in blobs if not _is_explained(blob, findings.boxes)]
-    for body in missing:
-        body.lead.box = boxes.clipped(body.track.box, size)
-        if (trace := _trace(body, blobs)) is not None:
-            body.lead.box = findings.traces[body] = trace
-    expected = np.array([body.lead.box for body in missing]).reshape(-1, 4)
-    hints = [hint for hint in search.hints if not _is_explained(hint, findings.boxes)]
-    strays = [blob for blob in hints + blobs if not _is_explained(blob, expected)]
-    lost = [body for body in bodies if body.is_down and body not in in_view and body not in findings.matched]
-    for body in lost:
-        body.lead.box = boxes.clipped(body.track.anchor, size)
-    sought = [body for body in missing + lost if _is_worth_a_look(body, t, search.image)]
-    closer = search.closer([body.lead for body in sought] + [Lead(blob, search.next_way()) for blob in strays[:1]])
-    # A casualty's box often lies within a rescuer's, so for them only a box that is nearly the same is a double.
-    beneath = [each for each in closer if boxes.iou(each.box, findings.boxes).max(initial=0) < SAME_BOX]
-    _match(findings, search, [body for body in sought if body.is_down], beneath)
-    _match(findings, search, bodies, findings.unclaimed(closer))
-    findings.fresh += findings.unclaimed(closer)
-    for body in missing + lost:
-        if body not in findings.matched:
-            _claims_fallen(body, findings)
-    return findings
+    def _should_show(self, body: Body) -> bool:
+        """Whether somebody was not found though they are neither behind another nor gone out at the side."""
+        box, others = body.track.box, _boxes(list(self.matched.values()))
+        in_picture = 0 < boxes.centre(box)[0] < self._size[0] and box[1] < self._size[1] and box[3] > 0
+        hidden = boxes.inside(box, others[boxes.sides(others)[:, 1] > 0.6 * boxes.sides(box)[1]]).sum()
+        return bool(body not in self.matched and in_picture and hidden < (0.9 if body.is_down else EXPLAINED))
+
+    def _is_worth_a_look(self, body: Body) -> bool:
+        patience_s = SETTLED_S if body.lies_unchanged(self._search.image) else SOUGHT_S
+        return bool(boxes.sides(body.lead.box).min() > 2 and self._t - body.track.seen_s < patience_s)
+
+    def _claim_fallen(self, bodies: list[Body]) -> list[Body]:
+        """A fall changes a box too much for IoU, so it is matched apart. Returns those still not found."""
+        for body in bodies:
+            fallen = [each for each in self.fresh if _has_fallen_to(body, each.box) and self._may_be(body, each)]
+            if fallen and body not in self.matched:
+                self.fresh.remove(fallen[0])
+                self.matched[body] = fallen[0]
+        return [body for body in bodies if body not in self.matched]
 
 
-def _is_worth_a_look(body: Body, t: float, image: Image) -> bool:
-    unseen_s = t - body.track.seen_s
-    patience_s = SETTLED_S if body.lies_unchanged(image) else SOUGHT_S
-    return bool(boxes.sides(body.lead.box).min() > 2 and unseen_s < patience_s)
-
-
-def _match(findings: Findings, search: Search, bodies: list[Body], detections: list[Detection]) -> None:
-    waiting = {body.track: body for body in bodies if body not in findings.matched}
-    for track, detection in tracking.match(list(waiting), detections, search.image).items():
-        findings.matched[waiting[track]] = detection
+def _boxes(detections: list[Detection]) -> Array:
+    return np.array([each.box for each in detections]).reshape(-1, 4)
 
 
 def _straddles(detection: Detection, clear: Array) -> bool:
@@ -95,14 +117,16 @@ def _straddles(detection: Detection, clear: Array) -> bool:
     return bool(middling and height > width and boxes.inside(detection.box, clear).sum() > EXPLAINED)
 
 
-def _fill_out(findings: Findings, blobs: list[Array]) -> None:
-    """Where the detector boxed only a scrap of somebody, the change in the scene around it shows the rest."""
-    for body, detection in findings.matched.items():
-        if boxes.area(detection.box) < SCRAP * boxes.area(body.track.box):
-            for blob in blobs:
-                own = np.count_nonzero(boxes.inside(findings.boxes, blob) > 0.5) == 1
-                if own and boxes.inside(detection.box, blob) > 0.7 and boxes.iou(blob, body.track.box) > 0.4:
-                    findings.matched[body] = replace(detection, box=blob)
+def _crowds(newcomer: Detection, tracked: Array) -> bool:
+    """Somebody upright who is pressed against a known person has to be found beyond doubt to count as another."""
+    width, height = boxes.sides(newcomer.box)
+    unsure = newcomer.doubtful or newcomer.score < CERTAIN
+    return bool(unsure and height > 1.5 * width and boxes.inside(newcomer.box, tracked).sum() > 0.2)
+
+
+def _is_explained(place: Array, found: Array) -> bool:
+    mostly_under = boxes.inside(place, boxes.grown(found, 1.3)).sum() > EXPLAINED
+    return bool(mostly_under or (boxes.inside(found, place) > 0.7).any())
 
 
 def _fall_zone(box: Array) -> Array:
@@ -112,45 +136,32 @@ def _fall_zone(box: Array) -> Array:
     return np.add(box, (-reach, -0.1 * height, reach, 0.1 * height + reach))
 
 
-def _claims_fallen(body: Body, findings: Findings) -> bool:
-    """A fall changes a box too much for IoU. Somebody who vanished as a lower figure appeared there is that figure."""
-    box = body.track.anchor
-    for detection in findings.fresh:
-        was_low = body.is_down or boxes.sides(box)[1] < 0.6 * body.upright_height
-        width, height = boxes.sides(detection.box)
-        lower = detection.box[1] > box[1] + 0.1 * boxes.sides(box)[1] or (was_low and height < 1.3 * width)
-        sized = 0.15 < boxes.area(detection.box) / boxes.area(box) < 3
-        if lower and sized and boxes.inside(detection.box, _fall_zone(box)) > 0.5:
-            findings.fresh.remove(detection)
-            findings.matched[body] = detection
-            return True
-    return False
+def _is_big_enough(body: Body, box: Array) -> bool:
+    """Whether a box could hold what was last found of somebody. A walker half behind a sign has not fallen."""
+    width, height = boxes.sides(body.track.anchor)
+    return bool(boxes.area(box) > (0.5 if height > 2 * width else 0.15) * width * height)
 
 
-def _in_the_open(body: Body, others: Array, size: Size) -> bool:
-    """Whether somebody who was not found should have been: neither behind another nor gone out at the side."""
-    box = body.track.box
-    in_picture = 0 < boxes.centre(box)[0] < size[0] and box[1] < size[1] and box[3] > 0
-    covering = others[boxes.sides(others)[:, 1] > 0.6 * boxes.sides(box)[1]]
-    return bool(in_picture and boxes.inside(box, covering).sum() < (0.9 if body.is_down else EXPLAINED))
-
-
-def _is_explained(blob: Array, found: Array) -> bool:
-    return bool(
-        boxes.inside(blob, boxes.grown(found, 1.3)).sum() > EXPLAINED or (boxes.inside(found, blob) > 0.7).any()
-    )
+def _has_fallen_to(body: Body, box: Array) -> bool:
+    before = body.track.anchor
+    (width, height), height_before = boxes.sides(box), boxes.sides(before)[1]
+    was_low = body.is_down or height_before < 0.6 * body.upright_height
+    lower = box[1] > before[1] + 0.1 * height_before or was_low
+    sized = _is_big_enough(body, box) and boxes.area(box) < 3 * boxes.area(before)
+    return bool(lower and sized and height < 2 * width and boxes.inside(box, _fall_zone(before)) > 0.5)
 
 
 def _trace(body: Body, blobs: list[Array]) -> Array | None:
     """The box of the change in the scene that somebody accounts for."""
     box = body.track.box
     # In poor light the box may hold only a part of somebody, and the rest lies within their height of it.
-    reach = boxes.around(
-        boxes.centre(box), np.maximum(1.3 * boxes.sides(box), np.multiply((0.7, 0.4), body.upright_height))
-    )
-    for zone in (reach, _fall_zone(body.track.anchor)):
+    reach = np.maximum(1.3 * boxes.sides(box), np.multiply((0.7, 0.4), body.upright_height))
+    largest = max(4 * boxes.area(box), 0.5 * body.upright_height**2)
+    for zone in (boxes.around(boxes.centre(box), reach), _fall_zone(body.track.anchor)):
         if near := [blob for blob in blobs if boxes.inside(blob, zone) > 0.3]:
             trace = boxes.enclosing(np.array(near))
-            if 0.15 * boxes.area(box) < boxes.area(trace) < max(4 * boxes.area(box), 0.5 * body.upright_height**2):
+            # A change of light around somebody down is not them getting up, which the detector would see.
+            risen = body.is_down and boxes.sides(trace)[1] > 1.6 * boxes.sides(box)[1]
+            if not risen and _is_big_enough(body, trace) and boxes.area(trace) < largest:
                 return trace
     return None

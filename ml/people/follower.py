@@ -7,14 +7,14 @@ import numpy as np
 
 from ml.people.body import Body, Glimpse
 from ml.people.cars import Cars
-from ml.people.finder import Findings, find_people
+from ml.people.finder import Finder
 from ml.people.newcomers import Newcomers
 from ml.people.reader import PostureReader
 from ml.types import CameraType
 from ml.video.picture import Image, Size
 from ml.vision import boxes, tracking, views
 from ml.vision.camera_motion import moved
-from ml.vision.detector import CERTAIN, Detection, Detector
+from ml.vision.detector import CERTAIN, Detector
 from ml.vision.foreground import Foreground
 from ml.vision.motion import Motion, Sample
 from ml.vision.search import Lead, Search
@@ -101,11 +101,12 @@ class Follower:
             for blob in self._foreground.blobs(views.lifted(sample.rgb), self._drift())
             if not self._newcomers.is_furniture(image, blob)
         ]
-        findings = find_people(t, self.search, people, blobs, self.present, in_view)
-        found = [body for body in self.present if self._place(body, findings, image, last_look_s)]
-        found += self._admit(findings, image, t)
+        finder = Finder(t, self.search, self._foreground)
+        finder.find(people, blobs, self.present, in_view)
+        found = [body for body in self.present if self._place(body, finder, image, last_look_s)]
+        found += self._admit(finder, image, t)
         self._reader.read(
-            t, image, views.is_dim(sample.rgb), found, [body.track.anchor for body in self.present if body.is_down]
+            t, image, self.search.views, found, [body.track.anchor for body in self.present if body.is_down]
         )
         for body in found:
             body.found = Glimpse.of(t, image, body.track.box)
@@ -133,26 +134,20 @@ class Follower:
             after = moved(after, motion.camera)
         return float(np.abs(after - corners).max())
 
-    def _place(self, body: Body, findings: Findings, image: Image, last_look_s: float) -> bool:
+    def _place(self, body: Body, finder: Finder, image: Image, last_look_s: float) -> bool:
         """Returns whether anything showed where they are."""
         track = body.track
         t, placed_s = track.times[-1], track.placed_s
         empty = body.look and body.look["nobody"] > NOBODY
-        detection = findings.matched.get(body)
-        if detection and not self._is_scenery(body, detection):
-            tracking.sight(track, detection, image, alone=boxes.inside(detection.box, findings.boxes).sum() < 1.15)
-        elif body in findings.traces and not empty and (body.is_down or t - track.seen_s < FOLLOW_BLIND_S):
-            track.place(findings.traces[body])
+        if detection := finder.matched.get(body):
+            tracking.sight(track, detection, image, alone=boxes.inside(detection.box, finder.boxes).sum() < 1.15)
+        elif body in finder.traces and not empty and (body.is_down or t - track.seen_s < FOLLOW_BLIND_S):
+            track.place(finder.traces[body])
         else:
             self._miss(body, image, last_look_s)
             return False
         body.show(placed_s if t - placed_s <= BRIDGED_S else t, t)
         return True
-
-    def _is_scenery(self, body: Body, detection: Detection) -> bool:
-        """Somebody who passes behind a post can leave their track on it, fed by weak detections."""
-        weak = detection.doubtful or detection.score < CERTAIN
-        return weak and body.has_moved and not body.is_down and self._foreground.is_empty(detection.box)
 
     def _miss(self, body: Body, image: Image, last_look_s: float) -> None:
         track, t = body.track, body.track.times[-1]
@@ -169,9 +164,9 @@ class Follower:
             if t - track.placed_s > LOST_AFTER_S:
                 body.ended_s = t
 
-    def _admit(self, findings: Findings, image: Image, t: float) -> list[Body]:
+    def _admit(self, finder: Finder, image: Image, t: float) -> list[Body]:
         admitted = []
-        for detection, look in self._newcomers.admit(t, image, findings.fresh, self._foreground).items():
+        for detection, look in self._newcomers.admit(t, image, finder.fresh, self._foreground).items():
             body = Body(tracking.start(self._ids, detection, image, self._recent), Lead(detection.box), look=look)
             body.looked = Glimpse.of(t, image, detection.box) if look else None
             body.show(body.track.times[0], t)

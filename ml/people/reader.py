@@ -12,6 +12,7 @@ from ml.vision.embeddings import SIDE, SIGLIP, Embedder
 from ml.vision.ground import is_whole
 from ml.vision.pose import PoseEstimator
 from ml.vision.runtime import Array
+from ml.vision.views import ViewChooser
 from ml.vision.vocabulary import Vocabulary
 
 LEAST_POSE_PIXELS = 48
@@ -25,6 +26,7 @@ UNCHECKED = np.array([1.0, 0, 0, -2])
 # From above, a walker's outline is that of somebody lying. But nobody who is lying covers ground unaided.
 TRAVELLING = 0.4  # body lengths a second
 UNAIDED = np.array([5.0, 0, 0, -4])
+THERMAL_POSE_WEIGHT = 0.5  # with no face to go by, the skeleton is often the wrong way up
 CONTEXT = 1.25
 COMPACT = 1.4  # a body at full length is longer than this, and one that was not seen to fall is more likely huddled
 NO_FIT = -6.0
@@ -48,17 +50,19 @@ class PostureReader:
         (pose,) = self._poses.estimate(image, [(box, None)])
         return pose is not None and pose.quality > CLEAR_SKELETON
 
-    def read(self, t: float, image: Image, dim: bool, bodies: list[Body], down: list[Array]) -> None:
+    def read(self, t: float, image: Image, views: ViewChooser, bodies: list[Body], down: list[Array]) -> None:
         """Add a reading to each body. `down` are the boxes of those already known to be down."""
         self._pose(t, image, bodies)
-        cheap = {body: _cheap_evidence(body, bodies, (image.shape[1], image.shape[0])) for body in bodies}
+        cheap = {
+            body: _cheap_evidence(body, bodies, (image.shape[1], image.shape[0]), views.thermal) for body in bodies
+        }
         doubtful = [body for body in bodies if not _is_plainly_upright(body, cheap[body])]
         due = [body for body in doubtful if _needs_look(body, t, image)]
         due.sort(key=lambda body: -cheap[body][posture.LYING] - min(t - body.looked.t if body.looked else 3, 3))
         for body in due[:MOST_LOOKS]:
             body.look, body.looked = self.look(image, body.track.box), Glimpse.of(t, image, body.track.box)
-            if dim and body.upright is not None:
-                # In the dark anybody can look like nobody, which then says nothing about their posture.
+            if (views.dim and body.upright is not None) or (views.thermal and body.is_vouched_for):
+                # In dark or thermal footage anybody can look like nobody, which says nothing about posture.
                 body.look = {label: share + body.look["nobody"] / 4 for label, share in body.look.items()} | {
                     "nobody": 0
                 }
@@ -92,7 +96,7 @@ class PostureReader:
             body.pose, body.posed = pose, Glimpse.of(t, image, body.track.box)
 
 
-def _cheap_evidence(body: Body, everybody: list[Body], size: Size) -> Array:
+def _cheap_evidence(body: Body, everybody: list[Body], size: Size, thermal: bool) -> Array:
     box = body.track.box
     evidence = posture.from_shape(box, size)
     if body.upright is not None:
@@ -100,7 +104,7 @@ def _cheap_evidence(body: Body, everybody: list[Body], size: Size) -> Array:
     elif boxes.sides(box).max() < COMPACT * boxes.sides(box).min():
         evidence[posture.LYING] -= 0.8
     if body.pose:
-        evidence += posture.from_pose(body.pose)
+        evidence += posture.from_pose(body.pose) * (THERMAL_POSE_WEIGHT if thermal else 1)
     if _travels(body, size) and not any(
         other is not body and boxes.iou(box, other.track.box) > 0 for other in everybody
     ):

@@ -28,7 +28,7 @@ WAYS_TO_LOOK = (
     (1, views.GREY),
     (0, views.COLOUR),
 )
-SURE = 0.85
+WORTH_A_LOOK, SURE = 0.5, 0.85
 SWEEP_EVERY_S = 8.0
 
 
@@ -44,7 +44,7 @@ class Search:
     """One clip's search.
 
     After `everywhere`, `image` is the picture as the networks were shown it, and `hints` are the boxes of things
-    that were taken for something else but are worth a closer look.
+    that were doubted or taken for something else, but are worth a closer look.
     """
 
     def __init__(self, detector: Detector, camera: CameraType) -> None:
@@ -82,7 +82,8 @@ class Search:
         self._swept_s = t
         found = [self._detector.find(self.image, TURNED_PIXELS, turns) for turns in (1, 3)]
         alike = [each for one in (upright, *found) for each in one.look_alikes if each.score >= SURE]
-        self.hints = [each.box for each in distinct(alike)]
+        middling = [each for each in upright.people if WORTH_A_LOOK < each.score < SURE]
+        self.hints = [each.box for each in distinct(alike + middling)]
         return [each for one in found for each in one.people if each.score >= SURE]
 
     def closer(self, leads: list[Lead]) -> list[Detection]:

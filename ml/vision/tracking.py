@@ -28,14 +28,17 @@ ONLY_TOP = 0.6  # of the expected height
 SCORE_WEIGHT, MATURITY_WEIGHT, UNSEEN_COST = 0.3, 0.3, 0.1
 
 
-def match(tracks: Sequence[Track], detections: Sequence[Detection], image: Image) -> dict[Track, Detection]:
+def match(
+    tracks: Sequence[Track], detections: Sequence[Detection], image: Image, allowed: Array | bool = True
+) -> dict[Track, Detection]:
+    """`allowed` has a row for each track and a column for each detection."""
     if not tracks or not detections:
         return {}
     found = np.array([each.box for each in detections])
     scores = np.array([each.score for each in detections])
     size = image.shape[1], image.shape[0]
     looks = np.array([clothing(image, box) for box in found])
-    fit = np.array([_fit(track, found, scores, looks, size) for track in tracks])
+    fit = np.array([_fit(track, found, scores, looks, size) for track in tracks]) * allowed
     rows, columns = linear_sum_assignment(fit, maximize=True)
     return {tracks[i]: detections[j] for i, j in zip(rows, columns, strict=True) if fit[i, j] > 0}
 

@@ -8,6 +8,7 @@ from ml.video.picture import Image
 from ml.vision.detector import Found
 
 COLOUR, GREY, INVERTED = "colour", "grey", "inverted"
+FALSE_COLOUR_VIEWS = [GREY, INVERTED, COLOUR]
 DIM_LEVEL = 45
 LIFTED_LEVEL = 90
 MONOCHROME_SPREAD = 12
@@ -44,7 +45,7 @@ def _candidates(rgb: Image, camera: CameraType) -> list[str]:
     if camera != "rgb" and np.percentile(spread, 98) < MONOCHROME_SPREAD:
         return [GREY, INVERTED]
     if camera == "thermal" or (camera == "auto" and _is_false_colour(pixels[spread > VIVID_SPREAD], len(pixels))):
-        return [GREY, INVERTED, COLOUR]
+        return FALSE_COLOUR_VIEWS
     # In the dark, colour is mostly noise.
     return [GREY, COLOUR] if is_dim(rgb) else [COLOUR]
 
@@ -67,9 +68,15 @@ class ViewChooser:
         self._camera = camera
         self._scores: dict[str, float] = {}
         self.view = COLOUR
+        self.dim = self._false_colour = False
+
+    @property
+    def thermal(self) -> bool:
+        return self._false_colour or self.view == INVERTED or self._camera == "thermal"
 
     def to_try(self, rgb: Image) -> list[str]:
         candidates = _candidates(rgb, self._camera)
+        self.dim, self._false_colour = is_dim(rgb), candidates == FALSE_COLOUR_VIEWS
         if self.view in candidates and self._scores.get(self.view, 0) >= DECIDING_SCORE:
             return [self.view]
         return candidates
