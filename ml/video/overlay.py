@@ -48,14 +48,14 @@ def rendered_size(clip: Size) -> Size:
 def render(picture: Picture, clip: Size, marks: Marks, blur: Blur) -> Image:
     """`clip` is the size that the boxes refer to."""
     size = rendered_size(clip)
-    image = picture.rgb(size).copy()
     scale = np.tile(np.divide(size, clip), 2)
     people = [((box * scale).round().astype(int).tolist(), tag) for box, tag in marks.people]
     if blur == "frame" or (blur == "people" and not marks.searched):
-        _blur(image, FRAME_CELLS)
-    elif blur == "people":
-        for box, _ in people:
-            _blur(_around(image, box), PERSON_CELLS)
+        image = _smoothed(picture.rgb(_cells(size, FRAME_CELLS)), size)
+    else:
+        image = picture.rgb(size).copy()
+        for box, _ in people if blur == "people" else ():
+            _blur_person(_around(image, box))
 
     text_px = round(max(size) * TEXT_SHARE)
     for box, tag in people:
@@ -82,13 +82,21 @@ def _around(image: Image, box: Sequence[int]) -> Image:
     return image[top:bottom, left:right]
 
 
-def _blur(part: Image, cells: int) -> None:
-    if not part.size:
-        return
-    size = part.shape[1::-1]
-    few = [max(round(side * cells / max(size)), 1) for side in size]
-    averages = cv2.GaussianBlur(cv2.resize(part, few, interpolation=cv2.INTER_AREA), (3, 3), 0)
-    part[:] = cv2.resize(averages, size, interpolation=cv2.INTER_CUBIC)
+def _cells(size: Size, cells: int) -> Size:
+    width, height = (max(round(side * cells / max(size)), 1) for side in size)
+    return width, height
+
+
+def _smoothed(averages: Image, size: Size) -> Image:
+    finer = cv2.resize(cv2.GaussianBlur(averages, (3, 3), 0), None, fx=4, fy=4, interpolation=cv2.INTER_CUBIC)
+    return np.asarray(cv2.resize(finer, size), np.uint8)
+
+
+def _blur_person(part: Image) -> None:
+    if part.size:
+        size = part.shape[1], part.shape[0]
+        averages = cv2.resize(part, _cells(size, PERSON_CELLS), interpolation=cv2.INTER_AREA)
+        part[:] = _smoothed(np.asarray(averages, np.uint8), size)
 
 
 @lru_cache(maxsize=512)

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import av
+import cv2
+import numpy as np
 from av import Packet, VideoFrame
 from av.container import InputContainer, OutputContainer
 from av.video.stream import VideoStream
@@ -22,7 +24,7 @@ from ml.video.sound import sound_packets
 MOST_PIXELS = 1280 * 720
 MILLISECOND = Fraction(1, 1000)
 KEYFRAME_EVERY_S = 2  # a seek decodes from the keyframe before it
-BT601, LIMITED_RANGE = 6, 1  # what FFmpeg's scaler makes of RGB; untagged, a browser would guess otherwise
+BT601, LIMITED_RANGE = 6, 1  # what OpenCV makes of RGB; untagged, a browser would guess otherwise
 PLAIN_PROFILES = ("Constrained Baseline", "Baseline", "Main", "High")
 INTERLACED_ORDERS = (2, 3, 4, 5)
 
@@ -130,7 +132,8 @@ def _encoded(video: Video, output: OutputContainer) -> Iterator["Packet[Any]"]:
 
 
 def timed_frame(image: Image, t: float, after: VideoFrame | None) -> VideoFrame:
-    frame = VideoFrame.from_ndarray(image, "rgb24")
+    # Left to the encoder, this conversion takes nearly as long as the encoding.
+    frame = VideoFrame.from_ndarray(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), np.uint8), "yuv420p")
     frame.pts = max(round(t * 1000), (after.pts or 0) + 1 if after else 0)
     frame.time_base = MILLISECOND
     return frame
