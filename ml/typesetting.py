@@ -12,9 +12,9 @@ from typing import Any, Literal
 import typst
 from fontTools.ttLib import TTFont, TTLibError
 
-FONT_PACKAGES = ("fontpkg_noto_sans", "fontpkg_noto_sans_arabic", "fontpkg_noto_sans_devanagari", "noto_cjk_sans_otc")
-# Tried in this order. Typst then tries the machine's own fonts.
-FAMILIES = ("Noto Sans", "Noto Sans Arabic", "Noto Sans Devanagari", "Noto Sans CJK SC")
+FONT_PACKAGES = ("fontpkg_noto_sans", "fontpkg_noto_sans_arabic", "noto_cjk_sans_otc")
+# Tried in this order; the first has Latin, Greek, Cyrillic and Devanagari. Typst then tries the machine's own fonts.
+FAMILIES = ("Noto Sans", "Noto Sans Arabic", "Noto Sans CJK SC")
 VARIATION_SELECTORS = range(0xFE00, 0xFE10)
 
 

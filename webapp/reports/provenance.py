@@ -1,6 +1,5 @@
 """Where a clip came from, and how its findings were made."""
 
-from webapp.analyses.labels import event_name
 from webapp.incidents.origin import SOURCE_WORDS
 from webapp.reports.scope import Shown
 from webapp.reports.summary import Findings
@@ -47,12 +46,12 @@ def _place(clip: Findings) -> str:
 
 def _settings(clip: Findings) -> str:
     analysis, result = clip.analysis, clip.result
-    parts = [
+    timing = TIMING[result["clip"]["timing"]].format(round(analysis.fps or analysis.clip.fps, 2))
+    parts: list[str | None] = [
         f"Camera type {analysis.camera_type}",
         result["view"] and f"read as {result['view']}",
-        TIMING[result["clip"]["timing"]].format(round(analysis.fps or analysis.clip.fps, 2)),
-        SPEEDS.get(result["speeds"] or ""),
-        analysis.labels and f"labels: {', '.join(map(event_name, analysis.labels))}",
+        *(() if clip.is_photograph else (timing, SPEEDS.get(result["speeds"] or ""))),
+        f"labels: {', '.join(analysis.labels)}" if analysis.labels else None,
     ]
     return "; ".join(filter(None, parts))
 
@@ -63,7 +62,7 @@ def _coverage(clip: Findings) -> str:
         missed_s += max(gap["end_s"] - max(gap["start_s"], reached_s), 0)
         reached_s = max(reached_s, gap["end_s"])
     if not clip.result["partial"]:
-        return f"All {duration(length_s)} analysed"
+        return "The one picture analysed" if clip.is_photograph else f"All {duration(length_s)} analysed"
     causes = ", ".join(sorted({gap["cause"] for gap in clip.result["gaps"]}))
     return f"Partial: {duration(length_s - missed_s)} of {duration(length_s)} analysed. The rest: {causes}."
 

@@ -122,14 +122,15 @@ def _part(scope: Scope, clip: Findings, notes: list[Note], moment_s: float | Non
     t = t if t is not None and 0 <= t <= length_s else None
     listed = sorted(sorted(events, key=by_importance)[:MOST_EVENTS], key=lambda event: event["start_s"])
     placed = "its time is not known" if clip.offset_s is None else f"starts at {clock(clip.offset_s)} on the timeline"
+    length = "A photograph" if clip.is_photograph else f"{duration(length_s)} long"
     pictured = shown.pictures and has_pictures(analysis)
     return Part(
         analysis_id=analysis.pk,
         title=f"Clip {clip.number}" + (f": {analysis.clip.name}" if shown.names else ""),
-        about=f"{duration(length_s)} long; {placed}. The times below are the clip's own.",
+        about=f"{length}; {placed}. The times below are the clip's own.",
         warnings=_clip_warnings(clip, shown),
         summary=summary_of_clip(clip),
-        timeline=timeline_of_clip(clip, t),
+        timeline=None if clip.is_photograph else timeline_of_clip(clip, t),
         events=[_event_line(event, clip, shown, t) for event in listed],
         events_note=_events_note(clip),
         key_frames=key_frames(analysis, events, len(scope.clips)) if pictured else [],
@@ -146,7 +147,7 @@ def _event_line(event: ReviewedEvent, clip: Findings, shown: Shown, t: float | N
         when=from_to(event),
         name=event_name(event["label"]),
         status=Chip(certainty(event).capitalize(), certainty(event), label_colour(event["label"])),
-        details=details_of(event, clip.analysis.summary["analysed_s"], shown),
+        details=details_of(event, None if clip.is_photograph else clip.analysis.summary["analysed_s"], shown),
         review=review_of(event, shown),
         at_moment=t is not None and covers(event, t),
     )
@@ -162,7 +163,7 @@ def _events_note(clip: Findings) -> str:
 
 
 def _note_line(note: Note, shown: Shown) -> NoteLine:
-    about = [note.t is not None and f"At {clock(note.t)}", shown.users and note.author.username]
+    about = ["" if note.t is None else f"At {clock(note.t)}", note.author.username if shown.users else ""]
     return NoteLine(note.text, " · ".join([*filter(None, about), f"written {date_and_time(note.written_at)}"]))
 
 
@@ -170,7 +171,7 @@ def _clip_warnings(clip: Findings, shown: Shown) -> list[str]:
     warnings = {
         "The analysis has not finished, so this report is incomplete.": clip.analysis.job.active,
         "The file does not say how fast it was recorded, so times and rates are assumed.": (
-            clip.result["clip"]["timing"] == "assumed"
+            clip.result["clip"]["timing"] == "assumed" and not clip.is_photograph
         ),
         "There are no key frames, because the clip has not been converted for playback.": (
             shown.pictures and not has_pictures(clip.analysis)

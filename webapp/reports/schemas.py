@@ -16,15 +16,17 @@ class ShareIn(Schema):
     # A misspelt choice must not pass for one that was honoured.
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    days: float = Field(DEFAULT_DAYS, gt=0, le=MOST_DAYS, description="Until the link expires.")
-    t: float | None = Field(None, ge=0, le=LATEST_S, description="A moment, on the clip's or the incident's clock.")
+    days: float = Field(default=DEFAULT_DAYS, gt=0, le=MOST_DAYS, description="Until the link expires.")
+    t: float | None = Field(
+        default=None, ge=0, le=LATEST_S, description="A moment, on the clip's or the incident's clock."
+    )
     video: bool = False
     pictures: bool = False
-    location: bool = Field(False, description="With the names of cameras and zones.")
+    location: bool = Field(default=False, description="With the names of cameras and zones.")
     notes: bool = False
-    names: bool = Field(False, description="Of the files and the incident.")
+    names: bool = Field(default=False, description="Of the files and the incident.")
     blur: Blur = "frame"
-    preview: bool = Field(False, description="The same page, for an hour, and only for the signed-in team.")
+    preview: bool = Field(default=False, description="The same page, for an hour, and only for the signed-in team.")
 
 
 class ShareOut(TypedDict):
@@ -41,8 +43,8 @@ class ShareOut(TypedDict):
 class ExportIn(Schema):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    start_s: float = Field(0, ge=0, le=LATEST_S)
-    end_s: float | None = Field(None, gt=0, description="Left out, the end of the clip.")
+    start_s: float = Field(default=0, ge=0, le=LATEST_S)
+    end_s: float | None = Field(default=None, gt=0, description="Left out, the end of the clip.")
     blur: Blur = "none"
 
 

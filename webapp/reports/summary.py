@@ -31,6 +31,12 @@ class Findings:
     def of(cls, number: int, placed: Placed, corrected: Corrected) -> "Findings":
         return cls(number, placed.analysis, placed.offset_s, result_with(placed.analysis, [], []), corrected)
 
+    @property
+    def is_photograph(self) -> bool:
+        """It has one frame, and so nothing can be said of time or movement."""
+        frames = self.result["clip"]["duration_s"] * (self.analysis.fps or self.analysis.clip.fps)
+        return round(frames) == 1 and not self.analysis.job.active
+
 
 @dataclass(frozen=True)
 class Chip:

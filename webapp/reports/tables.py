@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -13,7 +14,8 @@ from webapp.reports.frames import corrected_frames
 from webapp.reports.marks import caption_of
 from webapp.review.corrected import ReviewedEvent, certainty, corrected_version
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", *"\uff1d\uff0b\uff0d\uff20")  # and their full-width forms
+# Wherever a spreadsheet might begin a cell, for some part cells at semicolons. The last four are full-width forms.
+FORMULA_START = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])')
 DETAILS = ("moved", "attended", "last_seen_s", "zone")
 OWN = ("label", "start_s", "end_s", "status", "confidence")
 NOT_ANALYSED = "not analysed"
@@ -76,11 +78,8 @@ def as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
 
 
 def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run a label such as =1+1. Where semicolons part the cells, it would run a;=1+1 too."""
-    if not isinstance(cell, str):
-        return cell
-    parts = cell.split(";")
-    return ";".join(f"'{part}" if part.lstrip(' "').startswith(FORMULA_STARTS) else part for part in parts)
+    """Without an apostrophe before it, a spreadsheet would run a label such as =1+1."""
+    return FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def webvtt(analysis: Analysis) -> bytes:

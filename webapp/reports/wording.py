@@ -31,16 +31,19 @@ def gap_in_words(gap: types.Gap) -> str:
     return f"{from_to(gap) if gap['end_s'] > gap['start_s'] else 'From ' + clock(gap['start_s'])} {gap['cause']}"
 
 
-def details_of(event: ReviewedEvent, analysed_s: float, shown: Shown) -> str:
+def details_of(event: ReviewedEvent, analysed_s: float | None, shown: Shown) -> str:
+    """`analysed_s` is None for a photograph."""
     lost_s = event.get("last_seen_s")
     length = duration(max(min(event["end_s"], lost_s or event["end_s"]) - event["start_s"], 0))
     parts = [] if event["person"] is None else [f"Person #{event['person']}"]
-    if event["label"] == "lying":
+    if analysed_s is None:
+        parts.append("Seen in one picture")
+    elif event["label"] == "lying":
         cut_off = lost_s is not None or event["start_s"] < EDGE_S or event["end_s"] > analysed_s - EDGE_S
         parts.append(f"Down for {'at least ' if cut_off else ''}{length}")
     else:
         parts.append(f"For {length}")
-    if "moved" in event:
+    if "moved" in event and analysed_s is not None:
         parts.append("moved while down" if event["moved"] else "not seen to move")
     if "attended" in event:
         parts.append("somebody beside them" if event["attended"] else "nobody seen beside them")
