@@ -1,17 +1,24 @@
-// What the page knows of an analysis, kept up to date. It fires "change".
+// What the page knows of an analysis, kept up to date. It fires "change", and "select".
 import { api, showConnection } from "../api.js";
 import { sleep } from "../dom.js";
 import { capitalised } from "../format.js";
 import { Frames } from "./frames.js";
+import { CERTAINTIES, certaintyOf } from "./marks.js";
 
 const POLL_MS = 1000;
 const RETRY_MS = 1500;
 const isActive = (status) => status === "queued" || status === "running";
 
 export class Analysis extends EventTarget {
-  events = new Map();
+  modelEvents = new Map();
+  events = new Map(); // as corrected, without the rejected
+  rejected = new Map();
+  review = { history: [], reviewed_elsewhere: [] };
   spans = new Map();
   seq = 0;
+  #reviewed = [];
+  #reviewsAsked = 0;
+  #selectedId;
   #streamedTo_s = 0;
   #streaming = true;
   #polling = false;
@@ -25,7 +32,17 @@ export class Analysis extends EventTarget {
   }
 
   get summary() {
-    return this.state.summary;
+    const { main_action, cpr } = this.#reviewed.length ? this.review : this.state.summary;
+    return { ...this.state.summary, main_action, cpr };
+  }
+
+  get selected() {
+    return this.events.get(this.#selectedId) ?? this.rejected.get(this.#selectedId);
+  }
+
+  select(id) {
+    this.#selectedId = id;
+    this.dispatchEvent(new Event("select"));
   }
 
   /** True until the job has ended and its last event has arrived, so that "nothing found" is never said early. */
@@ -52,18 +69,26 @@ export class Analysis extends EventTarget {
     return rank < 0 ? this.names.size : rank;
   }
 
-  /** "likely" if any event with this label is, otherwise "possible", or undefined without one. */
+  /** The certainty of the firmest event with this label, or undefined without one. */
   statusOf(label, events = [...this.events.values()]) {
-    const statuses = events.filter((event) => event.label === label).map((event) => event.status);
-    return statuses.includes("likely") ? "likely" : statuses[0];
+    const found = events.filter((event) => event.label === label).map(certaintyOf);
+    return CERTAINTIES.find((certainty) => found.includes(certainty));
   }
 
   /** Resolves once the events so far are here, and goes on following the job. */
   async load() {
     this.#streaming = isActive(this.state.status);
-    this.#take(await this.#insist(`${this.url}/timeline`));
+    const [timeline, review] = await Promise.all([this.#insist(`${this.url}/timeline`), this.#insist(`${this.url}/review`)]);
+    this.#takeReview(review);
+    this.#take(timeline);
     if (this.#streaming) this.#listen();
     this.poll();
+  }
+
+  async loadReview() {
+    const asked = ++this.#reviewsAsked;
+    const review = await this.#insist(`${this.url}/review`);
+    if (asked === this.#reviewsAsked) this.#takeReview(review);
   }
 
   /** The queue position, the summary and the playback copy change without a batch, so they are asked for. */
@@ -75,6 +100,7 @@ export class Analysis extends EventTarget {
     while (isActive(this.state.status) || isActive(this.state.playback.status)) {
       await sleep(POLL_MS);
       this.state = await this.#insist(this.url);
+      if (this.#reviewed.length) await this.loadReview();
       this.#changed();
     }
     this.#polling = false;
@@ -112,8 +138,24 @@ export class Analysis extends EventTarget {
 
   #take({ seq, events, spans }) {
     this.seq = seq;
-    for (const event of events) this.events.set(event.id, event);
+    for (const event of events) this.modelEvents.set(event.id, event);
     for (const span of spans) this.spans.set(`${span.person} ${span.start_s}`, span);
+    this.#merge();
+  }
+
+  #takeReview(review) {
+    this.review = review;
+    this.#reviewed = [...review.events, ...review.rejected].filter((event) => event.review);
+    this.#merge();
+  }
+
+  /** The socket has the model's latest word, so only the events that people touched are taken from the review. */
+  #merge() {
+    [this.events, this.rejected] = [new Map(this.modelEvents), new Map()];
+    for (const event of this.#reviewed) {
+      this.events.delete(event.id);
+      (event.review.mark === "rejected" ? this.rejected : this.events).set(event.id, event);
+    }
     this.#changed();
   }
 

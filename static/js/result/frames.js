@@ -6,6 +6,7 @@ const WINDOWS_KEPT = 8;
 const AHEAD_S = 4;
 const ROUNDING_S = 0.002; // result times are in milliseconds
 const STALE_S = 0.2; // labels older than this belong to another picture
+const LONGEST_STEP_S = 1; // a longer one crosses time that was not analysed
 const RETRY_MS = 2000;
 
 const indexOf = (t) => Math.floor(t / WINDOW_S);
@@ -23,6 +24,14 @@ export class Frames {
     const nearby = new Set([t - STALE_S, t + ROUNDING_S, t + AHEAD_S].map((time) => indexOf(Math.max(time, 0))));
     const frames = [...nearby].flatMap((index) => this.#window(index));
     return frames.findLast((frame) => frame.t <= t + ROUNDING_S && frame.t > t - STALE_S);
+  }
+
+  /** The time of the frame after (1) or before (-1) the one shown at `t`, or undefined if its labels are not here. */
+  beside(t, direction) {
+    const shown = this.at(t);
+    const frames = [...this.#windows.values()].flat().sort((a, b) => a.t - b.t);
+    const next = shown && frames[frames.indexOf(shown) + direction];
+    return next && Math.abs(next.t - shown.t) <= LONGEST_STEP_S ? next.t : undefined;
   }
 
   /** Frames for a window that is not held are dropped: they are stored, and are fetched when needed. */

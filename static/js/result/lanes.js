@@ -1,7 +1,8 @@
 // What the timeline shows: a lane for gaps, one for each label with events, and one for each person.
 import { capitalised, fromTo } from "../format.js";
+import { GAP, barKindOf, doubtOf, standingOf } from "./marks.js";
 
-const GAP = { key: "Not analysed", label: "unknown", hatched: true };
+const REJECTED = { label: "unknown", faint: true, thickness: 0.5 };
 
 function groupBy(items, keyOf) {
   const groups = new Map();
@@ -16,18 +17,17 @@ function groupBy(items, keyOf) {
 const bar = (span, kind, words) => ({ ...kind, start_s: span.start_s, end_s: span.end_s, text: `${words}, ${fromTo(span)}` });
 
 export function sceneLanes(analysis) {
+  const words = (event) => `${capitalised(standingOf(event))}: ${analysis.nameOf(event.label)}`;
   const events = groupBy(analysis.events.values(), (event) => event.label)
     .sort(([a], [b]) => analysis.urgencyOf(a) - analysis.urgencyOf(b))
     .map(([label, group]) => ({
       name: analysis.nameOf(label),
-      // Where events overlap, the likely ones are drawn last.
-      bars: group.sort((a, b) => b.status.localeCompare(a.status)).map((event) => {
-        const kind = event.status === "possible" ? { key: "Possible", label, hatched: true } : { label };
-        return bar(event, kind, `${capitalised(event.status)}: ${analysis.nameOf(label)}`);
-      }),
+      // Where events overlap, the firmest are drawn last.
+      bars: group.sort((a, b) => doubtOf(b) - doubtOf(a)).map((event) => bar(event, barKindOf(event), words(event))),
     }));
+  const rejected = [...analysis.rejected.values()].map((event) => bar(event, REJECTED, words(event)));
   const gaps = analysis.summary.gaps.map((gap) => bar(gap, GAP, capitalised(gap.cause)));
-  return gaps.length ? [...events, { name: GAP.key, bars: gaps }] : events;
+  return [...events, { name: "Rejected", bars: rejected }, { name: GAP.key, bars: gaps }].filter((lane) => lane.bars.length);
 }
 
 /** The people seen between these times, with those who were down first. */
@@ -41,7 +41,7 @@ export function personLanes(analysis, [start_s, end_s]) {
       name: `Person #${person}`,
       bars: spans.map((span) => {
         const key = capitalised(span.label.replace("_", " "));
-        return bar(span, { key, label: span.label, thin: true }, key);
+        return bar(span, { key, label: span.label, thickness: 0.5 }, key);
       }),
     }));
 }

@@ -1,6 +1,7 @@
 // The result page: one Analysis holds what is known, and each part of the page draws from it.
+import { showConnection } from "../api.js";
 import { setUpCameraEditor } from "../camera/editor.js";
-import { byId } from "../dom.js";
+import { byId, sleep } from "../dom.js";
 import { onThemeChange } from "../theme.js";
 import { setUpAgain } from "./again.js";
 import { Analysis } from "./analysis.js";
@@ -8,10 +9,15 @@ import { setUpCpr } from "./cpr.js";
 import { setUpEvents } from "./events.js";
 import { showFindings } from "./findings.js";
 import { setUpJob } from "./job.js";
+import { setUpKeys } from "./keys.js";
+import { setUpNotes } from "./notes.js";
+import { setUpOrigin } from "./origin.js";
 import { Player } from "./player.js";
+import { setUpReview } from "./review.js";
 import { setUpTimeline } from "./timeline.js";
 
 const REDRAW_AFTER_MS = 300; // a fast analysis sends more batches than are worth drawing
+const TEAMMATES_MS = 15_000; // how soon their corrections and notes appear
 
 export const analysis = new Analysis(JSON.parse(byId("page-data").textContent));
 const player = new Player(analysis);
@@ -19,6 +25,7 @@ const parts = [
   setUpJob(analysis),
   () => showFindings(analysis),
   setUpEvents(analysis, player),
+  setUpReview(analysis, player),
   setUpTimeline(analysis, player),
   setUpCpr(analysis, player),
 ];
@@ -38,5 +45,23 @@ for (const button of document.querySelectorAll("[data-closes]")) {
   button.addEventListener("click", () => button.closest("dialog").close());
 }
 
+setUpKeys(player);
+const loaders = [setUpNotes(analysis, player), setUpOrigin(analysis)];
+const loadClip = () => Promise.all(loaders.map((load) => load())).catch(showConnection);
+
+async function followTeammates() {
+  for (;;) {
+    await sleep(TEAMMATES_MS);
+    if (!document.hidden) await analysis.loadReview().then(loadClip);
+  }
+}
+
+const asked = new URLSearchParams(location.search);
+const moment_s = Number.parseFloat(asked.get("t"));
+if (Number.isFinite(moment_s)) player.show(moment_s);
+loadClip();
 await analysis.load();
+const beginning = [...analysis.events.values()].find((event) => Math.abs(event.start_s - moment_s) < 0.01);
+analysis.select(asked.has("event") ? Number(asked.get("event")) : beginning?.id);
 redraw();
+followTeammates();

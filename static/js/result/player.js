@@ -2,6 +2,7 @@
 import { api, attempt } from "../api.js";
 import { byId, say } from "../dom.js";
 import { capitalised, clock, percent } from "../format.js";
+import { certaintyOf } from "./marks.js";
 import { drawOverlay } from "./overlay.js";
 
 // While the job runs, playing stops just short of the last labels and goes on once there are this many more.
@@ -49,8 +50,30 @@ export class Player extends EventTarget {
     byId("player").scrollIntoView({ block: "nearest" });
   }
 
+  pause() {
+    this.#waitsForLabels = false;
+    this.#video.pause();
+  }
+
+  /** To the next speed on offer: faster (1) or slower (-1). */
+  changeSpeed(direction) {
+    const speed = byId("speed");
+    speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + direction, 0), speed.length - 1);
+    speed.onchange();
+  }
+
+  /** The labels know each frame's own time, which matters where the rate varies. */
+  #stepFrame(direction) {
+    this.pause();
+    const labelled_s = this.analysis.frames.beside(this.time_s, direction);
+    this.seek(labelled_s === undefined ? this.time_s + direction / Number(byId("player").dataset.fps) : labelled_s + 0.001);
+  }
+
   #setUpControls() {
     const video = this.#video;
+    byId("frame-back").onclick = () => this.#stepFrame(-1);
+    byId("frame-forward").onclick = () => this.#stepFrame(1);
+    byId("speed").onchange = () => (video.defaultPlaybackRate = video.playbackRate = Number(byId("speed").value));
     byId("play").onclick = byId("picture").onclick = () => {
       this.#followsLabels &&= !this.#waitsForLabels;
       this.#waitsForLabels = false;
@@ -121,11 +144,13 @@ export class Player extends EventTarget {
     drawOverlay(byId("overlay"), analysis, frame, shown);
 
     const now = [...analysis.events.values()].filter((event) => event.start_s <= t + 0.002 && t <= event.end_s);
-    const status = frame?.action && analysis.statusOf(frame.action, now);
+    const shownLabels = now.filter((event) => event.label === frame?.action || certaintyOf(event) === "confirmed");
+    const [action] = shownLabels.map((event) => event.label).sort((a, b) => analysis.urgencyOf(a) - analysis.urgencyOf(b));
+    const status = analysis.statusOf(action, now);
     const badge = byId("action-badge");
-    say(badge, status && `${capitalised(status)}: ${analysis.nameOf(frame.action)}`);
+    say(badge, status && `${capitalised(status)}: ${analysis.nameOf(action)}`);
     badge.className = `chip ${status}`;
-    badge.dataset.label = frame?.action;
+    badge.dataset.label = action;
     say(byId("gap-badge"), this.#whyNoLabels(t, frame));
 
     const position = `${clock(this.time_s)} / ${clock(analysis.duration_s)}`;
