@@ -135,4 +135,5 @@ def test_a_camera_is_set_up_with_clicks_and_a_tape_measure(page, server, owner, 
     page.goto(f"{server.url}/upload")
     page.get_by_label("Named camera").select_option(str(Camera.objects.get().pk))
     page.set_input_files("#files", clip)
+    page.get_by_role("link", name="Open", exact=True).click()  # the team has this file, and the page says so first
     expect(page.locator(".page-head")).to_contain_text("camera: North gate")
