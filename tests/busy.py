@@ -113,4 +113,6 @@ def lists(user):
         "Clips": "/clips",
         "Clips, last page": "/clips?page=999999",
         "Incidents": reverse("incidents"),
+        "Audit log": reverse("audit"),
+        "Audit log, last page": f"{reverse('audit')}?page=999999",
     }

@@ -100,7 +100,7 @@ def scrub(page, url):
             f"| {name} | {1000 * wall_s:.0f} | {1000 * cpu_s:.0f} | {frames:,} | {size / 1e6:.2f} | {heap / 1e6:.0f} |"
         )
 
-    print(f"\n{HOUR_S * FPS:,} frames\n")
+    print(f"\n{HOUR_S * FPS:,} frames, at a load average of {os.getloadavg()[0]:.1f}\n")
     print(
         "| Step | Wall, ms | Page's CPU, ms | Frames fetched so far | JSON so far, MB | Heap, MB |\n|---|" + "--:|" * 5
     )

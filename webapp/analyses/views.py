@@ -16,7 +16,7 @@ from webapp.jobs.models import Job
 from webapp.jobs.queue import IN_ORDER, worker_state
 
 CLIPS_PER_PAGE = 24
-ACTIVE_SHOWN = 100
+ACTIVE_SHOWN = 50
 ENDED_SHOWN = 10
 
 
