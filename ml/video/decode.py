@@ -93,6 +93,8 @@ class Video:
                 damaged = False
                 self.end_s = round(t + clock.step_s, 3)
                 yield Picture(t, contrast.keep(frame), scaler)
+        if self.photograph and not _is_whole(self.path):
+            self.gaps.append(Gap(start_s=0.0, end_s=self.end_s, cause=UNREADABLE))
         lost_s = (self.claimed_s or 0) - self.end_s
         if damaged or lost_s > LEAST_LOSS_S:
             self.gaps.append(
@@ -116,6 +118,14 @@ def _decode(container: InputContainer, stream: VideoStream) -> Iterator[tuple[Vi
                 size = 0
     except av.FFmpegError:
         yield None, 0
+
+
+def _is_whole(photograph: Path) -> bool:
+    """Unless told to be strict, FFmpeg fills in the missing part of a JPEG and says nothing."""
+    with open_container(photograph) as container:
+        stream = main_stream(container)
+        stream.codec_context.options = {"err_detect": "explode"}
+        return next(_decode(container, stream), (None, 0))[0] is not None
 
 
 def _alike(one: VideoFrame, other: VideoFrame) -> bool:

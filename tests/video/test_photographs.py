@@ -44,3 +44,11 @@ def test_what_a_phone_adds_to_a_photograph_is_ignored(tmp_path, clip, kind):
 def test_motion_jpeg_is_not_cut_down_to_its_first_frame(tmp_path):
     (tmp_path / "a.mjpeg").write_bytes(jpeg((1280, 720)) * 5)
     assert len(list(Video(tmp_path / "a.mjpeg").pictures())) == 5
+
+
+def test_a_photograph_that_is_cut_short_is_shown_with_a_gap(tmp_path):
+    whole = jpeg((640, 480))
+    (tmp_path / "a.jpg").write_bytes(whole[: len(whole) // 2])
+    video = Video(tmp_path / "a.jpg")
+    assert len(list(video.pictures())) == 1
+    assert video.gaps == [{"start_s": 0, "end_s": 1, "cause": "unreadable"}]

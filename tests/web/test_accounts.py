@@ -57,3 +57,9 @@ def test_tokens_are_not_stored_and_end_with_their_user(owner):
     assert api.get("/api/models").status_code == 200
     User.objects.update(is_active=False)
     assert api.get("/api/models").status_code == 401
+
+
+def test_the_command_line_gives_a_deactivated_user_no_link_or_token_that_would_not_work(owner):
+    User.objects.update(is_active=False)
+    with pytest.raises(ValidationError, match="deactivated"):
+        enrol("owner")

@@ -14,7 +14,7 @@ class Plain(forms.BaseForm):
     """Django's forms in fewer words."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
             if name.endswith("password1"):
                 field.help_text = PASSWORD_HINT

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.files import File
-from django.db import IntegrityError, transaction
+from django.db import DatabaseError, IntegrityError, transaction
 
 from ml.registry import Model, find_model
 from ml.result import clip_facts
@@ -86,8 +86,10 @@ def accept_file(path: Path, name: str, order: Order, camera: Camera | None, inci
                 clip.save()
                 Entry.record(order.user, Entry.Action.UPLOAD, f"Uploaded {name} (SHA-256 {clip.sha256[:12]})")
                 return Accepted(start_analysis(clip, order), repeated=False)
-        except IntegrityError:  # the same file, uploaded twice at once
-            shutil.rmtree(settings.MEDIA_ROOT / clip.folder)
+        except DatabaseError as error:
+            shutil.rmtree(settings.MEDIA_ROOT / clip.folder)  # with no row, nobody could ever delete it
+            if not isinstance(error, IntegrityError):  # which is the same file, uploaded twice at once
+                raise
     with transaction.atomic():
         same_file.filter(incident=None).update(incident=incident)  # a clip is never taken out of another incident
         known = same_file.get()
