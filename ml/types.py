@@ -17,6 +17,7 @@ RESULT_FORMAT = 1
 PERSON_LABELS = ("standing", "walking", "running", "lying", "sitting", "kneeling")
 RESCUE_ACTIONS = ("cpr", "carrying", "oxygen", "bandaging", "infusion", "injection")
 ALERTS = ("crowd_running", "danger_zone")
+BY_IMPORTANCE = (*RESCUE_ACTIONS, "lying", *ALERTS, "running")
 
 # The 17 joints of COCO, in its order, and the pairs that are drawn as bones.
 JOINTS = (

@@ -24,6 +24,7 @@ POSSIBLE = Verdict(share=0.3, fit=-6.0)
 LIKELY = Verdict(share=0.8, fit=-3.0)
 LOOKS_LIKE_CPR = Verdict(share=0.15, fit=-5.0)
 CPR_WITHOUT_RHYTHM = Verdict(share=0.9, fit=0.0)
+LEAST_CPR_FPS = 6
 CROP_HANDICAP = 3.0  # any tight crop of two people looks somewhat like one carrying the other
 LEAST_GROUP_PIXELS = 100
 MOST_GROUP_SHARE = 0.35  # a larger group is seen well enough in the whole frame
@@ -66,7 +67,10 @@ class CareWatch:
     def summarise(self, summary: Summary) -> Summary:
         summary = self._people.summarise(summary)
         report = cpr.report(self._compressions.times_s, self._compressions.lost_s, self._video.timing != "assumed")
-        return {**summary, "cpr": report, "looked_for": [*RESCUE_ACTIONS, *summary["looked_for"]]}
+        # With too few frames to time a compression, finding no CPR would say nothing.
+        too_slow = self._video.photograph or self._video.fps < LEAST_CPR_FPS
+        actions = [action for action in RESCUE_ACTIONS if not (action == "cpr" and too_slow)]
+        return {**summary, "cpr": report, "looked_for": [*actions, *summary["looked_for"]]}
 
     @property
     def _bodies(self) -> list[Body]:
@@ -85,10 +89,8 @@ class CareWatch:
         if rhythm is None and self._judged and window.repeats(self._judged[0]):
             return self._judged[1]
         verdicts = self._judge.judge(window, None, trusted=["cpr"])
-        if (
-            not any(verdict.reaches(LIKELY) for verdict in verdicts.values())
-            and (group := self._group(window, rhythm)) is not None
-        ):
+        settled = any(verdict.reaches(LIKELY) for verdict in verdicts.values())
+        if not settled and (group := self._group(window, rhythm)) is not None:
             closer = self._judge.judge(window, group, trusted=["cpr"])
             closer = {label: replace(each, fit=each.fit - CROP_HANDICAP) for label, each in closer.items()}
             verdicts = {label: max(verdicts[label], closer[label], key=_strength) for label in verdicts}
@@ -104,9 +106,8 @@ class CareWatch:
             at_rhythm = rhythm is not None and bool(((box[:2] <= rhythm) & (rhythm <= box[2:])).all())
             if near.any() and (at_rhythm or near.sum() > 1):
                 region = boxes.clipped(boxes.square(boxes.enclosing(found[near]), 1.15), self._size)
-                if boxes.sides(region).max() >= LEAST_GROUP_PIXELS and boxes.area(region) < MOST_GROUP_SHARE * np.prod(
-                    self._size
-                ):
+                share = boxes.area(region) / np.prod(self._size)
+                if boxes.sides(region).max() >= LEAST_GROUP_PIXELS and share < MOST_GROUP_SHARE:
                     groups.append(((at_rhythm, body.is_down, float(boxes.area(box))), region))
         return max(groups, key=lambda group: group[0])[1] if groups else None
 

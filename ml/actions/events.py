@@ -3,9 +3,12 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import count
+from math import inf
 from typing import Any, cast
 
 from ml.types import Event
+
+MOST_OF_CLIP = 0.9
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,8 @@ class EventLog:
         self._ids = count(1)
         self._runs: dict[Hashable, _Run] = {}
         self._changed: dict[int, Event] = {}
-        self.likely_labels: set[str] = set()
+        self._likely_labels: set[str] = set()
+        self.clip_s = inf  # once known: a photograph or a very short clip cannot show anything for long
 
     def note(
         self,
@@ -58,9 +62,9 @@ class EventLog:
         run.noted_s += new_s
         run.strong_s += new_s * strong
         run.confidence_s += new_s * confidence
-        if run.noted_s < rule.least_s:
+        if run.noted_s < min(rule.least_s, MOST_OF_CLIP * self.clip_s):
             return False
-        likely = run.strong_s > 0 and run.strong_s >= rule.likely_s
+        likely = run.strong_s > 0 and run.strong_s >= min(rule.likely_s, MOST_OF_CLIP * self.clip_s)
         event = Event(
             id=run.event["id"] if run.event else next(self._ids),
             label=label,
@@ -72,7 +76,7 @@ class EventLog:
         )
         run.event = self._changed[event["id"]] = cast(Event, {**event, **details})
         if likely:
-            self.likely_labels.add(label)
+            self._likely_labels.add(label)
         return likely
 
     def prolong(self, label: str, person: int, end_s: float, **details: Any) -> None:
@@ -89,4 +93,4 @@ class EventLog:
         return list(changed.values())
 
     def main_action(self, by_importance: Iterable[str]) -> str | None:
-        return next((label for label in by_importance if label in self.likely_labels), None)
+        return next((label for label in by_importance if label in self._likely_labels), None)

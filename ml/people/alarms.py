@@ -37,8 +37,8 @@ class _Down:
 
 
 class Alarms:
-    def __init__(self, events: EventLog, zones: dict[str, Array]) -> None:
-        self._events, self._zones = events, zones
+    def __init__(self, events: EventLog, zones: dict[str, Array], photograph: bool) -> None:
+        self._events, self._zones, self._photograph = events, zones, photograph
         self._down: dict[Body, _Down] = {}
 
     def note(self, span: Span, states: list[State]) -> None:
@@ -69,13 +69,14 @@ class Alarms:
         lost = {} if state.last_seen_s is None else {"last_seen_s": state.last_seen_s}
         if not lost:
             down.seen_s = t
-            beside = np.array([other.box for other in states if other.label not in ("lying", "running", "walking")])
+            beside = np.array([other.box for other in states if other.label in ("standing", "sitting", "kneeling")])
             down.attended = bool(boxes.iou(boxes.grown(state.box, 1.2), beside).any())
             # Beside a rescuer, flow cannot say whose movement it is.
             if t - down.since_s > SETTLING_S and not down.attended and body.stirring(t, 0.15) > STIRRING:
                 down.stirred_s += span[1] - t
         strong = state.confidence > (STRONG if body.is_vouched_for else STRONG_UNVOUCHED)
-        details = {"moved": down.stirred_s > STIRRING_S, "attended": down.attended, **lost}
+        moved = {} if self._photograph else {"moved": down.stirred_s > STIRRING_S}
+        details = {**moved, "attended": down.attended, **lost}
         self._events.note("lying", span, LYING, state.confidence, strong, body.track.id, None, **details)
 
     def _lost(self, span: Span, in_view: set[Body]) -> None:

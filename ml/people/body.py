@@ -43,12 +43,8 @@ class Glimpse:
         return cls(t, box, thumbnail(image, box))
 
     def same_shape(self, box: Array) -> float:
-        return float(
-            np.prod(
-                np.minimum(boxes.sides(box), boxes.sides(self.box))
-                / np.maximum(boxes.sides(box), boxes.sides(self.box))
-            )
-        )
+        both = np.maximum([boxes.sides(box), boxes.sides(self.box)], 1)
+        return float(np.prod(both.min(0) / both.max(0)))
 
     def holds(self, image: Image, box: Array) -> bool:
         return self.same_shape(box) > 0.7 and bool(self.picture @ thumbnail(image, box) > SAME_PICTURE)
@@ -81,11 +77,9 @@ class Body:
 
     def posture(self, t: float, box: Array) -> Array:
         """The probability of each posture, from the readings near `t` whose box had the same shape."""
-        weights = (
-            np.array([np.exp(-abs(r.glimpse.t - t) / MEMORY_S) * r.glimpse.same_shape(box) ** 2 for r in self.readings])
-            + 1e-12
-        )
-        return np.asarray(softmax(weights @ np.array([r.evidence for r in self.readings]) / weights.sum()))
+        recency = np.exp([-abs(each.glimpse.t - t) / MEMORY_S for each in self.readings])
+        weights = recency * np.square([each.glimpse.same_shape(box) for each in self.readings]) + 1e-12
+        return np.asarray(softmax(np.average([each.evidence for each in self.readings], 0, weights)))
 
     @property
     def upright_height(self) -> float:
@@ -116,9 +110,8 @@ class Body:
         """Note how restless they are: all of somebody who is down, and the legs of anybody else."""
         box = self.track.box
         part = box if self.is_down else box + np.array([0, LEGS_FROM * boxes.sides(box)[1], 0, 0])
-        self.stirs.append(
-            (motion.t, motion.restlessness(part, boxes.square(box, 1.6)) / max(boxes.sides(box).max(), 1))
-        )
+        speed = motion.restlessness(part, boxes.square(box, 1.6))
+        self.stirs.append((motion.t, speed / max(boxes.sides(box).max(), 1)))
 
     def stirring(self, t: float, reach_s: float) -> float:
         return float(np.mean([min(speed, MOST_STIRRING) for at, speed in self.stirs if abs(at - t) <= reach_s] or [0]))

@@ -53,8 +53,9 @@ class Follower:
         if sample.motion.cut:
             self._end_shot(sample.t)
         self._recent.append(sample.motion)
-        for each in (*self.present, *self.cars.tracks):
-            each.carry(sample.motion)
+        self.cars.carry(sample.motion)
+        for body in self.present:
+            body.carry(sample.motion)
         for body in self.in_view:
             body.feel(sample.motion)
         if sample.unusable:
@@ -105,9 +106,8 @@ class Follower:
         finder.find(people, blobs, self.present, in_view)
         found = [body for body in self.present if self._place(body, finder, image, last_look_s)]
         found += self._admit(finder, image, t)
-        self._reader.read(
-            t, image, self.search.views, found, [body.track.anchor for body in self.present if body.is_down]
-        )
+        down = [body.track.anchor for body in self.present if body.is_down]
+        self._reader.read(t, image, self.search.views, found, down)
         for body in found:
             body.found = Glimpse.of(t, image, body.track.box)
             body.has_moved |= self._foreground.is_changed(body.track.box)
@@ -125,7 +125,9 @@ class Follower:
         for older, newer in combinations(down, 2):
             one, other = older.track.box, newer.track.box
             both_plain = all(body.track.seen_s == t and body.track.best_score > CERTAIN for body in (older, newer))
-            if not both_plain and max(boxes.inside(one, other).item(), boxes.inside(other, one).item()) > DOUBLE_SHARE:
+            nested = max(boxes.inside(one, other).item(), boxes.inside(other, one).item()) > DOUBLE_SHARE
+            established = newer.track.sightings > 3 and newer.track.seen_s == older.track.seen_s == t
+            if nested and not both_plain and not established:
                 newer.dismiss(t)
 
     def _drift(self) -> float:

@@ -12,7 +12,7 @@ from ml.types import Person
 from ml.video.picture import Size
 from ml.vision import boxes
 from ml.vision.ground import BodyScale, GroundPlane, is_whole
-from ml.vision.pose import VISIBLE
+from ml.vision.pose import VISIBLE, Pose
 from ml.vision.runtime import Array
 
 Rules = Literal["onscene", "paper"]
@@ -54,14 +54,15 @@ class State:
         if self.last_seen_s is not None:
             person["last_seen_s"] = self.last_seen_s
         elif reading.pose and reading.pose_box is not None and reading.pose.quality > 0.6:
-            placed = (reading.pose.joints - reading.pose_box[:2]) / boxes.sides(reading.pose_box) * boxes.sides(
-                box
-            ) + box[:2]
-            joints = (placed * scale).round().astype(int).tolist()
-            person["skeleton"] = [
-                at if seen > VISIBLE else None for at, seen in zip(joints, reading.pose.visibility, strict=True)
-            ]
+            person["skeleton"] = _skeleton(reading.pose, reading.pose_box, box * np.tile(scale, 2))
         return person
+
+
+def _skeleton(pose: Pose, posed_in: Array, box: Array) -> list[list[int] | None]:
+    """Between estimates a skeleton is stretched from the box that it was found in to the present one."""
+    joints = (pose.joints - posed_in[:2]) / boxes.sides(posed_in) * boxes.sides(box) + box[:2]
+    pixels = joints.round().astype(int).tolist()
+    return [at if seen > VISIBLE else None for at, seen in zip(pixels, pose.visibility, strict=True)]
 
 
 def shown_box(box: Array, scale: Array) -> list[int]:

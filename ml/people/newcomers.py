@@ -11,7 +11,7 @@ from ml.vision.runtime import Array
 UPRIGHT_SHAPE = 1.8
 # The chance that a crop shows nobody: under which a doubtful box is believed, a plain one, and one with a skeleton.
 CLEAR, PLAUSIBLE, POSSIBLE = 0.05, 0.25, 0.7
-MOST_CHECKS = 2
+MOST_CHECKS = 6
 REMEMBERED = 30
 
 

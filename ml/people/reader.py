@@ -16,7 +16,7 @@ from ml.vision.views import ViewChooser
 from ml.vision.vocabulary import Vocabulary
 
 LEAST_POSE_PIXELS = 48
-POSE_EVERY_S = 1.0
+POSE_EVERY_S, STILL_POSE_EVERY_S = 1.0, 3.0
 MOST_POSES = 8
 MOST_LOOKS = 2
 LOOK_EVERY_S, STILL_LOOK_EVERY_S = 1.5, 6.0
@@ -52,20 +52,11 @@ class PostureReader:
 
     def read(self, t: float, image: Image, views: ViewChooser, bodies: list[Body], down: list[Array]) -> None:
         """Add a reading to each body. `down` are the boxes of those already known to be down."""
+        size = image.shape[1], image.shape[0]
         self._pose(t, image, bodies)
-        cheap = {
-            body: _cheap_evidence(body, bodies, (image.shape[1], image.shape[0]), views.thermal) for body in bodies
-        }
+        cheap = {body: _cheap_evidence(body, bodies, size, views.thermal) for body in bodies}
         doubtful = [body for body in bodies if not _is_plainly_upright(body, cheap[body])]
-        due = [body for body in doubtful if _needs_look(body, t, image)]
-        due.sort(key=lambda body: -cheap[body][posture.LYING] - min(t - body.looked.t if body.looked else 3, 3))
-        for body in due[:MOST_LOOKS]:
-            body.look, body.looked = self.look(image, body.track.box), Glimpse.of(t, image, body.track.box)
-            if (views.dim and body.upright is not None) or (views.thermal and body.is_vouched_for):
-                # In dark or thermal footage anybody can look like nobody, which says nothing about posture.
-                body.look = {label: share + body.look["nobody"] / 4 for label, share in body.look.items()} | {
-                    "nobody": 0
-                }
+        self._look(t, image, views, {body: cheap[body][posture.LYING] for body in doubtful})
         flat = down + [body.track.box for body in bodies if cheap[body][posture.LYING] > 0]
         for body in bodies:
             box, evidence = body.track.box, cheap[body]
@@ -74,26 +65,30 @@ class PostureReader:
                 evidence += posture.from_look(_own_look(box, body.look, flat)) if body.look and current else UNCHECKED
             pose_box = body.posed.box if body.posed else None
             body.readings.append(Reading(Glimpse.of(t, image, box), evidence, body.pose, pose_box, True))
-            width, height = boxes.sides(box)
-            if softmax(evidence)[posture.UPRIGHT] > CLEARLY_UPRIGHT and height > max(
-                1.8 * width, 0.88 * body.upright_height
-            ):
+            if softmax(evidence)[posture.UPRIGHT] > CLEARLY_UPRIGHT and _is_full_height(body, size):
                 body.upright = box
 
     def _pose(self, t: float, image: Image, bodies: list[Body]) -> None:
-        def is_due(body: Body) -> bool:
+        for body in bodies:
             if body.posed and body.posed.same_shape(body.track.box) < 0.75:
                 body.posed = body.pose = None
-            return not body.posed or t - body.posed.t >= POSE_EVERY_S * (
-                3 if body.posed.holds(image, body.track.box) else 1
-            )
-
-        due = [body for body in bodies if is_due(body) and boxes.sides(body.track.box).max() >= LEAST_POSE_PIXELS]
-        due = sorted(due, key=lambda body: (body.posed.t if body.posed else -1, -boxes.area(body.track.box)))[
-            :MOST_POSES
-        ]
+        due = [body for body in bodies if _needs_pose(body, t, image)]
+        due.sort(key=lambda body: (body.posed.t if body.posed else -1, -boxes.area(body.track.box)))
+        del due[MOST_POSES:]
         for body, pose in zip(due, self._poses.estimate(image, [(b.track.box, b.pose) for b in due]), strict=True):
             body.pose, body.posed = pose, Glimpse.of(t, image, body.track.box)
+
+    def _look(self, t: float, image: Image, views: ViewChooser, lying_odds: dict[Body, float]) -> None:
+        """A few crops at a time, the flattest and stalest first. Somebody new who may be down never has to wait."""
+        due = [body for body in lying_odds if _needs_look(body, t, image)]
+        due.sort(key=lambda body: -lying_odds[body] - min(t - body.looked.t if body.looked else 3, 3))
+        urgent = [body for body in due[MOST_LOOKS:] if not body.looked and lying_odds[body] > 0]
+        for body in due[:MOST_LOOKS] + urgent:
+            look = self.look(image, body.track.box)
+            if (views.dim and body.upright is not None) or (views.thermal and body.is_vouched_for):
+                # In dark or thermal footage anybody can look like nobody, which says nothing about posture.
+                look = {label: share + look["nobody"] / 4 for label, share in look.items()} | {"nobody": 0}
+            body.look, body.looked = look, Glimpse.of(t, image, body.track.box)
 
 
 def _cheap_evidence(body: Body, everybody: list[Body], size: Size, thermal: bool) -> Array:
@@ -105,11 +100,23 @@ def _cheap_evidence(body: Body, everybody: list[Body], size: Size, thermal: bool
         evidence[posture.LYING] -= 0.8
     if body.pose:
         evidence += posture.from_pose(body.pose) * (THERMAL_POSE_WEIGHT if thermal else 1)
-    if _travels(body, size) and not any(
-        other is not body and boxes.iou(box, other.track.box) > 0 for other in everybody
-    ):
+    alone = np.count_nonzero(boxes.iou(box, np.array([other.track.box for other in everybody]))) <= 1
+    if alone and _travels(body, size):
         evidence += UNAIDED
     return evidence
+
+
+def _is_full_height(body: Body, size: Size) -> bool:
+    """A stoop must not lower somebody's known height, but walking away from the camera must."""
+    width, height = boxes.sides(body.track.box)
+    slim = height > 2.5 * width and is_whole(body.track.box, size) and height > 0.5 * body.upright_height
+    return bool(slim or height > max(1.8 * width, 0.88 * body.upright_height))
+
+
+def _needs_pose(body: Body, t: float, image: Image) -> bool:
+    box, posed = body.track.box, body.posed
+    stale = not posed or t - posed.t >= (STILL_POSE_EVERY_S if posed.holds(image, box) else POSE_EVERY_S)
+    return bool(stale and boxes.sides(box).max() >= LEAST_POSE_PIXELS)
 
 
 def _travels(body: Body, size: Size) -> bool:

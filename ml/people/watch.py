@@ -9,7 +9,7 @@ from ml.people.alarms import Alarms
 from ml.people.follower import Follower
 from ml.people.labels import Labeller, Rules, shown_box
 from ml.people.reader import PostureReader
-from ml.types import ALERTS, PERSON_LABELS, RESCUE_ACTIONS, Car, Frame, Options, Summary
+from ml.types import ALERTS, BY_IMPORTANCE, PERSON_LABELS, Car, Frame, Options, Summary
 from ml.video.decode import Video
 from ml.vision import boxes
 from ml.vision.detector import Detector
@@ -17,7 +17,7 @@ from ml.vision.ground import GroundPlane, to_working
 from ml.vision.motion import Sample, working_size
 
 HISTORY_S = 3.5
-BY_IMPORTANCE = (*RESCUE_ACTIONS, "lying", *ALERTS, "running")
+NEED_MOVEMENT = ("walking", "running", "crowd_running")
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,11 @@ class PeopleWatch:
             }
         self._calibrated, self._events = ground is not None, events
         labels = PERSON_LABELS[:4] if rules == "paper" else PERSON_LABELS
-        self._looked_for = [*labels, *(ALERTS if zones else ALERTS[:1])]
+        unseeable = NEED_MOVEMENT if video.photograph else ()
+        self._looked_for = [each for each in (*labels, *(ALERTS if zones else ALERTS[:1])) if each not in unseeable]
         self.follower = Follower(detector, reader, options.camera, self._size)
         self._labeller = Labeller(rules, self._size, ground)
-        self._alarms = Alarms(events, zones)
+        self._alarms = Alarms(events, zones, video.photograph)
         self._waiting: list[_Moment] = []
 
     def see(self, sample: Sample) -> None:

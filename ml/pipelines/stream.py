@@ -32,6 +32,8 @@ def stream(video: Video, watch: Watch, events: EventLog) -> Iterator[Update]:
     quality, sent_s = QualityGaps(), -inf
     for sample in samples(video):
         quality.note(sample.t, sample.end_s, sample.unusable)
+        if sample.last:
+            events.clip_s = sample.end_s
         watch.see(sample)
         until_s = sample.t - watch.look_ahead_s
         if not sample.last and (until_s < 0 or until_s - sent_s < UPDATE_EVERY_S):

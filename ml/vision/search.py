@@ -115,10 +115,13 @@ class Search:
 def distinct(detections: list[Detection], kept: list[Detection] | None = None) -> list[Detection]:
     """`kept`, and those of `detections` that are not a second box on the same body, a part of one, or a group."""
     kept = list(kept or [])
-    for each in sorted(detections, key=lambda each: -each.score):
+    for each in sorted(detections, key=lambda each: (each.doubtful, -each.score)):
         others = np.array([other.box for other in kept]).reshape(-1, 4)
         nested = max(boxes.inside(each.box, others).max(initial=0), boxes.inside(others, each.box).max(initial=0))
         trusted = each.score > 0.95 and not each.doubtful
+        flat = others[np.greater(*boxes.sides(others).T)]
+        if each.doubtful and boxes.inside(each.box, flat).max(initial=0) > 0.2:
+            continue  # a turned picture often boxes somebody lying a little to one side
         if boxes.iou(each.box, others).max(initial=0) < (0.65 if trusted else 0.45) and (trusted or nested < 0.8):
             kept.append(each)
     return kept

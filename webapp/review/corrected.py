@@ -9,8 +9,6 @@ from typing_extensions import TypedDict
 from ml import types
 from webapp.analyses.models import Analysis, Event
 
-BY_IMPORTANCE = (*types.RESCUE_ACTIONS, "lying", *types.ALERTS, "running")
-
 Mark = Literal["confirmed", "added", "trimmed", "rejected"]
 Certainty = Literal["confirmed", "likely", "possible"]
 
@@ -83,5 +81,5 @@ def _main_action(models_own: str | None, events: list[ReviewedEvent], overruled:
         candidates = firm
     else:
         candidates = [models_own, *confirmed] if models_own else confirmed
-    ranks = {label: rank for rank, label in enumerate(BY_IMPORTANCE)}
+    ranks = {label: rank for rank, label in enumerate(types.BY_IMPORTANCE)}
     return min(candidates, key=lambda label: ranks.get(label, len(ranks)), default=None)
