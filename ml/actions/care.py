@@ -79,8 +79,10 @@ class CareWatch:
     def _settle(self, window: Window | None, now_s: float) -> None:
         if window:
             self._note(window, self._verdicts(window))
-        for start_s, end_s, confidence in self._compressions.settle(self._bodies):
-            span = max(start_s, self._shot_start_s), min(end_s, now_s)
+        for t, rhythm, confidence in self._compressions.settle(self._bodies):
+            shot_start_s = self._shot_start_s if t >= self._shot_start_s else 0
+            span = max(t - rhythm.period_s, shot_start_s), min(t + rhythm.period_s, now_s)
+            self._people.alarms.care_given(t, rhythm.place)
             self._events.note("cpr", span, CPR, confidence, True)
             self._timeline.add("cpr", *span, rank=2)
 

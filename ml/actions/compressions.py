@@ -59,8 +59,8 @@ class Compressions:
             if any(body.pose and _presses(body.pose) for body in _around(rhythm.place, bodies)):
                 self.looks_like_cpr(rhythm.strokes_s[0], rhythm.strokes_s[-1], 0.7)
 
-    def settle(self, bodies: list[Body]) -> list[tuple[float, float, float]]:
-        """Accept the strokes that appearance now supports. Returns the span and confidence of each new one."""
+    def settle(self, bodies: list[Body]) -> list[tuple[float, Rhythm, float]]:
+        """Accept the strokes that appearance now supports. Returns the time, rhythm and confidence of each."""
         accepted = []
         for rhythm in list(self._waiting):
             first_s, last_s = rhythm.strokes_s[0], rhythm.strokes_s[-1]
@@ -71,7 +71,7 @@ class Compressions:
             after_s = self.times_s[-1] + SAME_STROKE * rhythm.period_s if self.times_s else 0
             for t in rhythm.strokes_s[bisect_left(rhythm.strokes_s, after_s) :]:
                 self.times_s.append(t)
-                accepted.append((t - rhythm.period_s, t + rhythm.period_s, (max(looks) + rhythm.purity) / 2))
+                accepted.append((t, rhythm, (max(looks) + rhythm.purity) / 2))
                 self._place, self._at_place = rhythm.place, set(_around(rhythm.place, bodies))
         return accepted
 

@@ -1,5 +1,6 @@
 """Events about people: who is down, who runs, a running crowd, and somebody in a danger zone."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import cv2
@@ -23,6 +24,7 @@ CROWD_PEOPLE, CROWD_SHARE = 4, 0.4
 SETTLING_S = 1.5  # the end of the fall itself does not count as moving
 STIRRING = 0.08  # body lengths a second, in the part that moves most
 STIRRING_S = 0.5
+CARE_HOLDS_S = 2.0
 
 Span = tuple[float, float]
 
@@ -40,6 +42,11 @@ class Alarms:
     def __init__(self, events: EventLog, zones: dict[str, Array], photograph: bool) -> None:
         self._events, self._zones, self._photograph = events, zones, photograph
         self._down: dict[Body, _Down] = {}
+        self._care: deque[tuple[float, Array]] = deque(maxlen=20)
+
+    def care_given(self, t: float, place: Array) -> None:
+        """Whoever is down there is attended, though a close-up may show no more of the rescuer than their hands."""
+        self._care.append((t, place))
 
     def note(self, span: Span, states: list[State]) -> None:
         for state in states:
@@ -70,7 +77,11 @@ class Alarms:
         if not lost:
             down.seen_s = t
             beside = np.array([other.box for other in states if other.label in ("standing", "sitting", "kneeling")])
-            down.attended = bool(boxes.iou(boxes.grown(state.box, 1.2), beside).any())
+            cared_for = [boxes.around(place, 1.0) for at, place in self._care if abs(at - t) < CARE_HOLDS_S]
+            down.attended = bool(
+                boxes.iou(boxes.grown(state.box, 1.2), beside).any()
+                or boxes.iou(boxes.square(state.box, 1.5), np.array(cared_for)).any()
+            )
             # Beside a rescuer, flow cannot say whose movement it is.
             if t - down.since_s > SETTLING_S and not down.attended and body.stirring(t, 0.15) > STIRRING:
                 down.stirred_s += span[1] - t

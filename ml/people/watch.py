@@ -47,7 +47,7 @@ class PeopleWatch:
         self._looked_for = [each for each in (*labels, *(ALERTS if zones else ALERTS[:1])) if each not in unseeable]
         self.follower = Follower(detector, reader, options.camera, self._size)
         self._labeller = Labeller(rules, self._size, ground)
-        self._alarms = Alarms(events, zones, video.photograph)
+        self.alarms = Alarms(events, zones, video.photograph)
         self._waiting: list[_Moment] = []
 
     def see(self, sample: Sample) -> None:
@@ -75,7 +75,7 @@ class PeopleWatch:
     def _frames(self, moment: _Moment) -> list[Frame]:
         start_s = moment.frame_times[0]
         states = self._labeller.states(start_s, moment.cut, self.follower.bodies)
-        self._alarms.note((start_s, moment.end_s), states)
+        self.alarms.note((start_s, moment.end_s), states)
         cars = list(self.follower.cars.at(start_s))
         frames = []
         for t in moment.frame_times:

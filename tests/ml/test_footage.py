@@ -86,6 +86,11 @@ def test_a_photograph_shows_everybody_who_is_down(footage, analyse, tmp_path):
     assert "moved" not in result["events"][0] and not {"cpr", "running"} & set(result["looked_for"])
 
 
+def test_somebody_getting_cpr_in_a_close_up_is_attended(footage, analyse):
+    down = [event for event in events(analyse(footage / "rescue" / "osu-close.mp4"), "lying") if event["start_s"] > 6]
+    assert down and all(event["attended"] for event in down)
+
+
 def test_a_pan_does_not_make_a_standing_person_walk(footage, analyse, tmp_path):
     first = next(Video(footage / "home" / "s3_fall_15.mp4").pictures()).rgb((1280, 720))
     video = film(tmp_path / "pan.mp4", lambda t: first[:, round(240 - 200 * np.cos(2 * t)) :][:, :800].copy(), 3)
