@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ml.actions.events import EventLog, Rule
+from ml.actions.posture import WALKING_KMH
 from ml.people.body import Body
 from ml.people.labels import State
 from ml.vision import boxes
@@ -42,13 +43,16 @@ class Alarms:
     def __init__(self, events: EventLog, zones: dict[str, Array], photograph: bool) -> None:
         self._events, self._zones, self._photograph = events, zones, photograph
         self._down: dict[Body, _Down] = {}
+        self._shot_start_s = 0.0
         self._care: deque[tuple[float, Array]] = deque(maxlen=20)
 
     def care_given(self, t: float, place: Array) -> None:
         """Whoever is down there is attended, though a close-up may show no more of the rescuer than their hands."""
         self._care.append((t, place))
 
-    def note(self, span: Span, states: list[State]) -> None:
+    def note(self, span: Span, cut: bool, states: list[State]) -> None:
+        if cut:
+            self._shot_start_s = span[0]
         for state in states:
             if state.label == "lying":
                 self._lying(span, state, states)
@@ -76,12 +80,7 @@ class Alarms:
         lost = {} if state.last_seen_s is None else {"last_seen_s": state.last_seen_s}
         if not lost:
             down.seen_s = t
-            beside = np.array([other.box for other in states if other.label in ("standing", "sitting", "kneeling")])
-            cared_for = [boxes.around(place, 1.0) for at, place in self._care if abs(at - t) < CARE_HOLDS_S]
-            down.attended = bool(
-                boxes.iou(boxes.grown(state.box, 1.2), beside).any()
-                or boxes.iou(boxes.square(state.box, 1.5), np.array(cared_for)).any()
-            )
+            down.attended = self._is_attended(state, states)
             # Beside a rescuer, flow cannot say whose movement it is.
             if t - down.since_s > SETTLING_S and not down.attended and body.stirring(t, 0.15) > STIRRING:
                 down.stirred_s += span[1] - t
@@ -89,6 +88,17 @@ class Alarms:
         moved = {} if self._photograph else {"moved": down.stirred_s > STIRRING_S}
         details = {**moved, "attended": down.attended, **lost}
         self._events.note("lying", span, LYING, state.confidence, strong, body.track.id, None, **details)
+
+    def _is_attended(self, casualty: State, states: list[State]) -> bool:
+        """Somebody who walks past is not attending, but somebody who walks with a stretcher is."""
+        carried = (casualty.speed_kmh or 0) > WALKING_KMH
+        passing = ("lying",) if carried else ("lying", "walking", "running")
+        others = [other.box for other in states if other.label not in passing and other.body.track.best_score > CLEAR]
+        first_s = max(casualty.t - CARE_HOLDS_S, self._shot_start_s)
+        last_s = min(casualty.t + CARE_HOLDS_S, casualty.body.ended_s or np.inf)
+        care = [boxes.around(place, 1.0) for t, place in self._care if first_s <= t < last_s]
+        beside = boxes.iou(boxes.grown(casualty.box, 1.2), np.array(others)).any()
+        return bool(beside or boxes.iou(boxes.square(casualty.box, 1.5), np.array(care)).any())
 
     def _lost(self, span: Span, in_view: set[Body]) -> None:
         """Somebody who was down when last found stays in their event until they are found again or the shot ends."""

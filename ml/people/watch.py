@@ -75,7 +75,7 @@ class PeopleWatch:
     def _frames(self, moment: _Moment) -> list[Frame]:
         start_s = moment.frame_times[0]
         states = self._labeller.states(start_s, moment.cut, self.follower.bodies)
-        self.alarms.note((start_s, moment.end_s), states)
+        self.alarms.note((start_s, moment.end_s), moment.cut, states)
         cars = list(self.follower.cars.at(start_s))
         frames = []
         for t in moment.frame_times:

@@ -47,7 +47,8 @@ def test_a_coordinator_uploads_a_clip_and_watches_the_labels_arrive(footage, var
         for field, value in (("username", "chief"), ("password1", PASSWORD), ("password2", PASSWORD)):
             tab.fill(f"[name={field}]", value)
         tab.get_by_role("button", name="Create admin").click()
-        tab.wait_for_url("**/upload")
+        tab.get_by_role("navigation").get_by_role("link", name="Upload").click()
+        tab.wait_for_url("**/upload", wait_until="load")
 
         # With no worker yet, the page's socket and a script's both stay idle.
         sockets = []

@@ -86,9 +86,9 @@ def test_a_photograph_shows_everybody_who_is_down(footage, analyse, tmp_path):
     assert "moved" not in result["events"][0] and not {"cpr", "running"} & set(result["looked_for"])
 
 
-def test_somebody_getting_cpr_in_a_close_up_is_attended(footage, analyse):
-    down = [event for event in events(analyse(footage / "rescue" / "osu-close.mp4"), "lying") if event["start_s"] > 6]
-    assert down and all(event["attended"] for event in down)
+def test_somebody_getting_cpr_is_attended_and_somebody_alone_in_the_shot_before_is_not(footage, analyse):
+    alone, *_, close_up = events(analyse(footage / "awkward" / "clean.mp4"), "lying")
+    assert (alone["end_s"], alone["attended"], close_up["attended"]) == (5, False, True)
 
 
 def test_a_pan_does_not_make_a_standing_person_walk(footage, analyse, tmp_path):

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -35,6 +36,12 @@ def test_every_frame_belongs_to_one_sample(tmp_path, fps):
     assert [t for sample in found for t in sample.frame_times] == [round(i / fps, 3) for i in range(fps)]
     assert min(fps, 10) <= len(found) <= 17
     assert [sample.last for sample in found] == [False] * (len(found) - 1) + [True]
+
+
+def test_a_picture_that_is_too_dark_or_blurred_says_so(tmp_path):
+    pictures = [draw(), draw() // 4, draw() // 20, cv2.GaussianBlur(draw(), (0, 0), 8)]
+    video = film(tmp_path / "poor.mp4", lambda t: pictures[round(t)], 4, fps=1)
+    assert [sample.unusable for sample in samples(video)] == [None, None, "too dark to judge", "too blurred to judge"]
 
 
 def test_somebody_who_lies_still_does_not_become_background():
