@@ -15,7 +15,7 @@ from tests.ml.scenes import film
 # A few seconds for each kind of target.
 QUICK = {
     *("adl-01", "fall-11", "fall-19", "s1_adl_16", "s3_fall_01", "s3_fall_16"),
-    *("nurse-checks-response", "home-practice-front", "osu-close", "first-aiders-walking"),
+    *("nurse-checks-response", "home-practice-front", "osu-close", "red-shirt-manikin", "first-aiders-walking"),
     *("carrying-rubble-stretcher", "oxygen-bvm-floor", "injection-forearm-syringe", "bandaging-nurse-leg"),
     *("ironbow-lying-1", "ironbow-standing-3", "rest_slumponfloor"),
 }
