@@ -156,12 +156,23 @@ def _trace(body: Body, blobs: list[Array]) -> Array | None:
     box = body.track.box
     # In poor light the box may hold only a part of somebody, and the rest lies within their height of it.
     reach = np.maximum(1.3 * boxes.sides(box), np.multiply((0.7, 0.4), body.upright_height))
-    largest = max(4 * boxes.area(box), 0.5 * body.upright_height**2)
+    largest = max(4 * float(boxes.area(box)), 0.5 * body.upright_height**2)
     for zone in (boxes.around(boxes.centre(box), reach), _fall_zone(body.track.anchor)):
         if near := [blob for blob in blobs if boxes.inside(blob, zone) > 0.3]:
             trace = boxes.enclosing(np.array(near))
             # A change of light around somebody down is not them getting up, which the detector would see.
             risen = body.is_down and boxes.sides(trace)[1] > 1.6 * boxes.sides(box)[1]
             if not risen and _is_big_enough(body, trace) and boxes.area(trace) < largest:
+                return trace
+    return _trace_of_sunken(body, blobs, largest)
+
+
+def _trace_of_sunken(body: Body, blobs: list[Array], largest: float) -> Array | None:
+    """A fall can change the light all the way up the picture. Somebody last seen sinking is in the low part of that."""
+    before = body.track.anchor
+    if not body.is_down and boxes.sides(before)[1] < 0.7 * body.upright_height:
+        for blob in blobs:
+            trace = np.maximum(blob, (0, before[1], 0, 0))
+            if boxes.inside(before, trace) > 0.7 and boxes.area(trace) < largest:
                 return trace
     return None
