@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ml.registry import Model, Pipeline
+from ml.architectures import Pipeline
+from ml.model import Model
 from ml.result import NOTHING_YET, build_result, clip_facts
 from ml.types import Event, Frame, Options, Result
 from ml.video.decode import Video

@@ -15,7 +15,7 @@ api = NinjaAPI(
     auth=[BearerToken(), BrowserSession()],
     docs=Swagger(settings={"validatorUrl": None}),  # the validator is a service on the internet
 )
-for app in ("analyses", "uploads", "inbox", "incidents", "review", "reports", "accounts"):
+for app in ("analyses", "uploads", "inbox", "incidents", "review", "reports", "accounts", "catalog", "training"):
     api.add_router("", f"webapp.{app}.api.router")
 api.add_router("/cameras", "webapp.cameras.api.router")
 

@@ -77,6 +77,9 @@ INSTALLED_APPS = [
     "webapp.review",
     "webapp.inbox",
     "webapp.reports",
+    "webapp.catalog",
+    "webapp.training",
+    "webapp.upkeep",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -13,6 +13,8 @@ urlpatterns = [
     path("", include("webapp.inbox.urls")),
     path("", include("webapp.incidents.urls")),
     path("", include("webapp.reports.urls")),
+    path("", include("webapp.catalog.urls")),
+    path("", include("webapp.training.urls")),
     path("healthz", healthz, name="healthz"),
     path("api/", api.urls),
 ]

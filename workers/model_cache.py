@@ -3,7 +3,8 @@
 import os
 from typing import cast
 
-from ml.registry import Model, Pipeline
+from ml.architectures import Pipeline
+from ml.model import Model
 from ml.types import Device
 
 MOST_LOADED = 2

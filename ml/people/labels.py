@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from ml.actions import posture
 from ml.people.body import Body
+from ml.settings.rescue import Rules
 from ml.types import Person
 from ml.video.picture import Size
 from ml.vision import boxes
 from ml.vision.ground import BodyScale, GroundPlane, is_whole
 from ml.vision.pose import VISIBLE, Pose
 from ml.vision.runtime import Array
-
-Rules = Literal["onscene", "paper"]
 
 SPEED_REACH_S = 0.9
 PAPER_SPEED_S = 3.0

@@ -7,8 +7,9 @@ import numpy as np
 from ml.actions.events import EventLog
 from ml.people.alarms import Alarms
 from ml.people.follower import Follower
-from ml.people.labels import Labeller, Rules, shown_box
+from ml.people.labels import Labeller, shown_box
 from ml.people.reader import PostureReader
+from ml.settings.rescue import Rules
 from ml.types import ALERTS, BY_IMPORTANCE, PERSON_LABELS, Car, Frame, Options, Summary
 from ml.video.decode import Video
 from ml.vision import boxes

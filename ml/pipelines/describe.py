@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ml.actions.events import EventLog, Rule
 from ml.actions.scenes import SceneJudge, Verdict
 from ml.actions.timeline import ActionTimeline
+from ml.model import Model
 from ml.pipelines.stream import stream
 from ml.types import Device, Frame, Options, Summary, Update
 from ml.video.decode import Video
@@ -19,7 +20,7 @@ LIKELY = Verdict(share=0.75, fit=-4.0)
 
 
 class DescribePipeline:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, model: Model, device: Device) -> None:
         self._stills, self._windows = Embedder(SIGLIP, device), Embedder(XCLIP, device)
 
     def run(self, video: Video, options: Options) -> Iterator[Update]:

@@ -6,6 +6,7 @@ from ml.actions.care import CareWatch
 from ml.actions.events import EventLog
 from ml.actions.phrases import ACTIONS
 from ml.actions.scenes import SceneJudge
+from ml.model import Model
 from ml.people.reader import PostureReader
 from ml.people.watch import PeopleWatch
 from ml.pipelines.stream import stream
@@ -16,7 +17,7 @@ from ml.vision.embeddings import XCLIP, Embedder
 
 
 class RescuePipeline:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, model: Model, device: Device) -> None:
         self._detector, self._reader = Detector(device), PostureReader(device)
         self._judge = SceneJudge(self._reader.stills, Embedder(XCLIP, device), ACTIONS, fixed=True)
 

@@ -1,4 +1,4 @@
-"""Measure the built-in models on ../shared/footage, and write the figures into ml/cards/ and docs/cards.md.
+"""Measure the built-in models on ../shared/footage, and write the figures into ml/builtin/ and docs/cards.md.
 
     .venv/bin/python -m tests.benchmarks.cards RESULTS
 
@@ -170,8 +170,8 @@ def main(results):
         "describe": describe_rows(results / "describe"),
     }
     for name, rows in measured.items():
-        card = {**MODELS[name].card, "measurements": rows}
-        (ROOT / "ml" / "cards" / f"{name}.json").write_text(json.dumps(card, indent=2) + "\n")
+        MODELS[name].card["measurements"] = rows
+        MODELS[name].write()
     (ROOT / "docs" / "cards.md").write_text(page())
 
 

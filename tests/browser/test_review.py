@@ -83,6 +83,7 @@ def test_an_incident_is_made_and_its_clips_put_on_the_viewers_clock(page, server
     page.goto(f"{server.url}/incidents")
     page.get_by_label("Name of a new incident").fill("Quarry")
     press(page, "Enter")
+    expect(page.locator("#no-clips")).to_be_visible()
     page.get_by_role("button", name="Add clips").click()
     for name in ("timed.mp4", "drill.mp4"):
         page.get_by_role("checkbox", name=name).check()

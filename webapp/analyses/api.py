@@ -4,7 +4,8 @@ from ninja import Form, Router
 
 from ml import types
 from ml.errors import BadOptions
-from ml.registry import MODELS, Model
+from ml.model import Model
+from ml.registry import MODELS
 from webapp.accounts.access import SignedInRequest
 from webapp.analyses import intake, results
 from webapp.analyses.models import Analysis

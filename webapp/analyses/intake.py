@@ -9,7 +9,8 @@ from django.conf import settings
 from django.core.files import File
 from django.db import DatabaseError, IntegrityError, transaction
 
-from ml.registry import Model, find_model
+from ml.model import Model
+from ml.registry import find_model
 from ml.result import clip_facts
 from ml.types import Options
 from ml.video.decode import Video

@@ -6,7 +6,8 @@ from typing_extensions import TypedDict
 
 from ml import types
 from ml.errors import BadOptions
-from ml.registry import DEFAULT_MODEL, Card, find_model, split_labels
+from ml.model import Card
+from ml.registry import DEFAULT_MODEL, find_model, split_labels
 from webapp.accounts.models import User
 from webapp.analyses.intake import Order
 from webapp.analyses.spans import LabelSpan

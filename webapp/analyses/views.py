@@ -5,7 +5,8 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from ml.registry import DEFAULT_MODEL, FPS_RANGE, MODELS
+from ml.model import FPS_RANGE
+from ml.registry import DEFAULT_MODEL, MODELS
 from ml.types import BONES
 from webapp.accounts.access import SignedInRequest
 from webapp.analyses.api import find_analysis, state_of

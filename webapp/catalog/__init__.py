@@ -1,0 +1,1 @@
+"""The models that this installation has, and their versions."""
