@@ -127,6 +127,8 @@ if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", _most_gb) or not float(_most_gb):
 MAX_UPLOAD_BYTES = round(float(_most_gb) * 1e9)
 UPLOADS_DIR = DATA_DIR / "uploads"
 MEDIA_ROOT = DATA_DIR / "media"
+COPIES_DIR = DATA_DIR / "copies"  # of files that are stored in a bucket
+S3_URL = ""
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
