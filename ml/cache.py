@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,16 +30,14 @@ def cached(name: str, make: Callable[[Path], object]) -> Path:
 
 
 def hub_model(repository: str, revision: str) -> Path:
-    """A model from Hugging Face: settings and safetensors only, so that it brings no code of its own."""
+    return cached(f"{repository.replace('/', '--')}-{revision[:8]}", partial(download_from_hub, repository, revision))
 
-    def download(folder: Path) -> None:
-        from huggingface_hub import snapshot_download
 
-        try:
-            snapshot_download(
-                repository, revision=revision, local_dir=folder, allow_patterns=["*.json", "*.safetensors"]
-            )
-        except Exception as error:  # The client raises its HTTP library's errors as well as its own.
-            raise ModelUnavailable(f"{repository} could not be downloaded from Hugging Face: {error}") from error
+def download_from_hub(repository: str, revision: str, folder: Path) -> None:
+    """Settings and safetensors only, so that a model brings no code of its own."""
+    from huggingface_hub import snapshot_download
 
-    return cached(f"{repository.replace('/', '--')}-{revision[:8]}", download)
+    try:
+        snapshot_download(repository, revision=revision, local_dir=folder, allow_patterns=["*.json", "*.safetensors"])
+    except Exception as error:  # The client raises its HTTP library's errors as well as its own.
+        raise ModelUnavailable(f"{repository} could not be downloaded from Hugging Face: {error}") from error

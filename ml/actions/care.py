@@ -11,6 +11,7 @@ from ml.actions.scenes import SceneJudge, Verdict
 from ml.actions.timeline import ActionTimeline
 from ml.people.body import Body
 from ml.people.watch import PeopleWatch
+from ml.settings.rescue import RescueSettings
 from ml.types import RESCUE_ACTIONS, Frame, Summary
 from ml.video.decode import Video
 from ml.vision import boxes
@@ -20,9 +21,7 @@ from ml.vision.windows import Window, Windows
 
 CPR = Rule(join_s=2.0)
 CARE = Rule(join_s=2.1, likely_s=2.5)
-POSSIBLE = Verdict(share=0.3, fit=-6.0)
-LIKELY = Verdict(share=0.8, fit=-3.0)
-LOOKS_LIKE_CPR = Verdict(share=0.15, fit=-5.0)
+POSSIBLE_FIT, LIKELY_FIT, LOOKS_LIKE_CPR_FIT = -6.0, -3.0, -5.0  # the shares that go with them are settings
 CPR_WITHOUT_RHYTHM = Verdict(share=0.9, fit=0.0)
 LEAST_CPR_FPS = 6
 CROP_HANDICAP = 3.0  # any tight crop of two people looks somewhat like one carrying the other
@@ -31,13 +30,18 @@ MOST_GROUP_SHARE = 0.35  # a larger group is seen well enough in the whole frame
 
 
 def _strength(verdict: Verdict) -> float:
-    return verdict.share if verdict.fit >= POSSIBLE.fit else 0
+    return verdict.share if verdict.fit >= POSSIBLE_FIT else 0
 
 
 class CareWatch:
     look_ahead_s = PeopleWatch.look_ahead_s
 
-    def __init__(self, people: PeopleWatch, judge: SceneJudge, video: Video, events: EventLog) -> None:
+    def __init__(
+        self, people: PeopleWatch, judge: SceneJudge, settings: RescueSettings, video: Video, events: EventLog
+    ) -> None:
+        self._possible = Verdict(settings.action_possible, POSSIBLE_FIT)
+        self._likely = Verdict(settings.action_likely, LIKELY_FIT)
+        self._looks_like_cpr = Verdict(settings.cpr_look, LOOKS_LIKE_CPR_FIT)
         self._people, self._judge, self._video, self._events = people, judge, video, events
         self._size = working_size(video)
         self._windows, self._compressions, self._timeline = Windows(), Compressions(self._size), ActionTimeline()
@@ -91,7 +95,7 @@ class CareWatch:
         if rhythm is None and self._judged and window.repeats(self._judged[0]):
             return self._judged[1]
         verdicts = self._judge.judge(window, None, trusted=["cpr"])
-        settled = any(verdict.reaches(LIKELY) for verdict in verdicts.values())
+        settled = any(verdict.reaches(self._likely) for verdict in verdicts.values())
         if not settled and (group := self._group(window, rhythm)) is not None:
             closer = self._judge.judge(window, group, trusted=["cpr"])
             closer = {label: replace(each, fit=each.fit - CROP_HANDICAP) for label, each in closer.items()}
@@ -117,11 +121,11 @@ class CareWatch:
         span = window.start_s, window.end_s
         for label, verdict in verdicts.items():
             if label == "cpr":
-                if verdict.reaches(LOOKS_LIKE_CPR):
+                if verdict.reaches(self._looks_like_cpr):
                     self._compressions.looks_like_cpr(*span, verdict.share)
                 if verdict.reaches(CPR_WITHOUT_RHYTHM):
                     self._unconfirmed.append((*span, verdict.share))
-            elif verdict.reaches(POSSIBLE):
-                likely = self._events.note(label, span, CARE, verdict.share, verdict.reaches(LIKELY))
+            elif verdict.reaches(self._possible):
+                likely = self._events.note(label, span, CARE, verdict.share, verdict.reaches(self._likely))
                 if likely:
                     self._timeline.add(label, *span, rank=verdict.share)

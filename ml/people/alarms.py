@@ -40,7 +40,8 @@ class _Down:
 
 
 class Alarms:
-    def __init__(self, events: EventLog, zones: dict[str, Array], photograph: bool) -> None:
+    def __init__(self, events: EventLog, zones: dict[str, Array], photograph: bool, lying_likely: float) -> None:
+        self._lying_likely = lying_likely
         self._events, self._zones, self._photograph = events, zones, photograph
         self._down: dict[Body, _Down] = {}
         self._shot_start_s = 0.0
@@ -84,7 +85,7 @@ class Alarms:
             # Beside a rescuer, flow cannot say whose movement it is.
             if t - down.since_s > SETTLING_S and not down.attended and body.stirring(t, 0.15) > STIRRING:
                 down.stirred_s += span[1] - t
-        strong = state.confidence > (STRONG if body.is_vouched_for else STRONG_UNVOUCHED)
+        strong = state.confidence > max(self._lying_likely, 0 if body.is_vouched_for else STRONG_UNVOUCHED)
         moved = {} if self._photograph else {"moved": down.stirred_s > STIRRING_S}
         details = {**moved, "attended": down.attended, **lost}
         self._events.note("lying", span, LYING, state.confidence, strong, body.track.id, None, **details)

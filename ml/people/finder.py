@@ -6,10 +6,10 @@ import numpy as np
 
 from ml.people.body import Body
 from ml.vision import boxes, tracking
-from ml.vision.detector import CERTAIN, CLEAR, Detection
+from ml.vision.detector import CERTAIN, CLEAR, SURE, Detection
 from ml.vision.foreground import Foreground
 from ml.vision.runtime import Array
-from ml.vision.search import SURE, Lead, Search, distinct
+from ml.vision.search import Lead, Search, distinct
 
 EXPLAINED = 0.4  # share of a box that lies under people who were found
 SCRAP = 0.4  # of the area that was expected

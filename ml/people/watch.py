@@ -8,12 +8,11 @@ from ml.actions.events import EventLog
 from ml.people.alarms import Alarms
 from ml.people.follower import Follower
 from ml.people.labels import Labeller, shown_box
-from ml.people.reader import PostureReader
+from ml.people.networks import PeopleNetworks
 from ml.settings.rescue import Rules
 from ml.types import ALERTS, BY_IMPORTANCE, PERSON_LABELS, Car, Frame, Options, Summary
 from ml.video.decode import Video
 from ml.vision import boxes
-from ml.vision.detector import Detector
 from ml.vision.ground import GroundPlane, to_working
 from ml.vision.motion import Sample, working_size
 
@@ -32,7 +31,7 @@ class PeopleWatch:
     look_ahead_s = 2.0
 
     def __init__(
-        self, detector: Detector, reader: PostureReader, rules: Rules, video: Video, options: Options, events: EventLog
+        self, networks: PeopleNetworks, rules: Rules, video: Video, options: Options, events: EventLog
     ) -> None:
         self._size = working_size(video)
         self._scale = np.divide(video.size, self._size)
@@ -46,9 +45,9 @@ class PeopleWatch:
         labels = PERSON_LABELS[:4] if rules == "paper" else PERSON_LABELS
         unseeable = NEED_MOVEMENT if video.photograph else ()
         self._looked_for = [each for each in (*labels, *(ALERTS if zones else ALERTS[:1])) if each not in unseeable]
-        self.follower = Follower(detector, reader, options.camera, self._size)
+        self.follower = Follower(networks.detector, networks.reader, options.camera, self._size)
         self._labeller = Labeller(rules, self._size, ground)
-        self.alarms = Alarms(events, zones, video.photograph)
+        self.alarms = Alarms(events, zones, video.photograph, networks.settings.lying_likely)
         self._waiting: list[_Moment] = []
 
     def see(self, sample: Sample) -> None:

@@ -8,7 +8,7 @@ from ml.actions.events import EventLog
 from ml.result import NOTHING_YET
 from ml.types import Frame, Summary, Update
 from ml.video.decode import Video
-from ml.vision.motion import Sample, samples
+from ml.vision.motion import Flow, Sample, samples
 from ml.vision.quality import QualityGaps
 
 UPDATE_EVERY_S = 0.5
@@ -28,9 +28,9 @@ class Watch(Protocol):
         """Add what this pipeline knows about the clip as a whole."""
 
 
-def stream(video: Video, watch: Watch, events: EventLog) -> Iterator[Update]:
+def stream(video: Video, watch: Watch, events: EventLog, flow: Flow | None = None) -> Iterator[Update]:
     quality, sent_s = QualityGaps(), -inf
-    for sample in samples(video):
+    for sample in samples(video, flow):
         quality.note(sample.t, sample.end_s, sample.unusable)
         if sample.last:
             events.clip_s = sample.end_s

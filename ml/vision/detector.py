@@ -3,16 +3,18 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from ml.cache import hub_model
+from ml.errors import ModelUnavailable
 from ml.types import Device
 from ml.video.picture import Image, fit
 from ml.vision import boxes
-from ml.vision.runtime import Array, Recipe
+from ml.vision.runtime import Array, Network, Recipe, load_torch, torch_device
 
 if TYPE_CHECKING:
     from torch import nn
@@ -20,8 +22,10 @@ if TYPE_CHECKING:
 DETR = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 STRIDE = 32
 LEAST_SCORE = 0.2
+SURE = 0.85
 CLEAR = 0.97
 CERTAIN = 0.99  # furniture seldom scores this high as a person
+PEOPLE = ("person", "pedestrian")
 VEHICLES = ("car", "truck", "bus")
 # What the detector tends to call somebody who is lying, huddled or seen from above.
 LOOK_ALIKES = ("teddy bear", "dog", "cat", "bird")
@@ -62,12 +66,30 @@ def _dead_leaves() -> Iterator[Array]:
 RECIPE = Recipe("detr-resnet-50-int8", _build, np.zeros((1, 352, 480, 3), np.uint8), (1, 2), _dead_leaves)
 
 
+def _load_other(folder: Path, device: Device) -> Network:
+    """Through torch, because tracing an unknown network can fix the size of its input."""
+    from ml.vision.modules import Objects
+
+    try:
+        # Left to its own settings, a detector could name an attention kernel to download and run.
+        module = Objects(folder, attn_implementation="eager")
+    except Exception as error:  # transformers has no one error for a model that it cannot load.
+        raise ModelUnavailable(f"The detector cannot be loaded: {str(error).splitlines()[0]}") from error
+    return load_torch(module, torch_device(device))
+
+
 class Detector:
-    def __init__(self, device: Device) -> None:
-        self._network = RECIPE.load(device)
-        classes = json.loads((hub_model(*DETR) / "config.json").read_bytes())["label2id"]
-        self._person = classes["person"]
-        self._vehicles, self._look_alikes = ([classes[name] for name in names] for names in (VEHICLES, LOOK_ALIKES))
+    def __init__(self, device: Device, folder: Path | None = None, sure: float = SURE) -> None:
+        """`folder` holds another detector. Its scores are stretched so that `sure` means what SURE does."""
+        self._network = _load_other(folder, device) if folder else RECIPE.load(device)
+        self._sure = sure
+        classes = json.loads(((folder or hub_model(*DETR)) / "config.json").read_bytes()).get("id2label", {})
+        self._people, self._vehicles, self._look_alikes = (
+            [int(number) for number, name in classes.items() if name.casefold() in names]
+            for names in (PEOPLE, VEHICLES, LOOK_ALIKES)
+        )
+        if not self._people:
+            raise ModelUnavailable("The detector has no class called person.")
 
     def find(self, image: Image, pixels: int, turns: int = 0) -> Found:
         """Boxes are in the pixels of `image`. The network sees it turned anticlockwise, at about `pixels`."""
@@ -80,12 +102,13 @@ class Detector:
         xyxy = boxes.clipped(boxes.around(middle * size, extent * size), size)
 
         def best_first(score: Array, doubtful: bool) -> list[Detection]:
+            score = np.interp(score, (0, self._sure, 1), (0, SURE, 1))
             return [
                 Detection(xyxy[i], float(score[i]), doubtful) for i in np.argsort(-score) if score[i] >= LEAST_SCORE
             ]
 
         return Found(
-            people=best_first(scores[:, self._person], turns != 0),
+            people=best_first(scores[:, self._people].sum(1), turns != 0),
             look_alikes=best_first(scores[:, self._look_alikes].sum(1), True),
             cars=best_first(scores[:, self._vehicles].sum(1), False),
         )

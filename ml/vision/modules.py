@@ -1,5 +1,6 @@
 """The pretrained networks as torch modules that take 8-bit RGB pictures or tokens, ready to run or convert."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,8 @@ logging.set_verbosity_error()
 logging.disable_progress_bar()
 
 
-def _pretrained(loader: Any, folder: Path) -> Any:
-    return loader.from_pretrained(folder, use_safetensors=True, trust_remote_code=False, local_files_only=True)
+def _pretrained(loader: Any, folder: Path, **more: Any) -> Any:
+    return loader.from_pretrained(folder, use_safetensors=True, trust_remote_code=False, local_files_only=True, **more)
 
 
 class Pixels(nn.Module):
@@ -35,14 +36,20 @@ class Pixels(nn.Module):
 class Objects(nn.Module):
     """For each of the detector's queries: the probability of each class, and a centre and size in 0 to 1."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, **loading: Any) -> None:
         super().__init__()
-        self.pixels = Pixels(*IMAGENET)
-        self.detector = _pretrained(AutoModelForObjectDetection, folder)
+        asked = json.loads((folder / "preprocessor_config.json").read_bytes())
+        levels = (
+            (asked["image_mean"], asked["image_std"]) if asked.get("do_normalize", True) else ((0, 0, 0), (1, 1, 1))
+        )
+        self.pixels = Pixels(*levels)
+        self.detector = _pretrained(AutoModelForObjectDetection, folder, **loading)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         found = self.detector(pixel_values=self.pixels(images))
-        return found.logits.softmax(-1), found.pred_boxes
+        # DETR's kin have one more class, for "nothing". The others score each class by itself.
+        exclusive = len(self.detector.config.id2label) < found.logits.shape[-1]
+        return found.logits.softmax(-1) if exclusive else found.logits.sigmoid(), found.pred_boxes
 
 
 class WindowEmbedding(nn.Module):

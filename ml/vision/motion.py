@@ -1,7 +1,7 @@
 """The one pass over a clip that every model shares: decoding, optical flow, camera motion and cuts."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -22,6 +22,8 @@ FLOW_PIXELS = 320 * 240
 # A cut leaves this share of the picture's contrast unexplained by flow, and several times more than is usual.
 CUT_RESIDUAL = 0.22
 CUT_SURPRISE = 3.0
+
+Flow = Callable[[Image, Image], Array]  # from two grey pictures to how far each pixel moved, in x and y
 
 
 @dataclass(frozen=True)
@@ -91,10 +93,10 @@ def working_size(video: Video) -> Size:
     return fit(video.size, WORK_PIXELS) if video.width * video.height > WORK_PIXELS else video.size
 
 
-def samples(video: Video) -> Iterator[Sample]:
+def samples(video: Video, flow: Flow | None = None) -> Iterator[Sample]:
     size = working_size(video)
     flow_size = fit(video.size, min(FLOW_PIXELS, 2 * video.width * video.height), 8)
-    meter = MotionMeter(size, (max(flow_size[0], 32), max(flow_size[1], 32)))
+    meter = MotionMeter(size, (max(flow_size[0], 32), max(flow_size[1], 32)), flow)
     for picture, frame_times, next_s in _thinned(video.pictures()):
         grey = picture.grey(meter.size)
         lost = video.gaps and video.gaps[-1]["end_s"] == next_s
@@ -115,19 +117,25 @@ def _thinned(pictures: Iterator[Picture]) -> Iterator[tuple[Picture, list[float]
     yield kept, times, None
 
 
+def dis_flow() -> Flow:
+    """For one clip at a time."""
+    dis = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
+    dis.setFinestScale(1)
+    return lambda before, after: dis.calc(before, after, None)  # type: ignore[call-overload]
+
+
 class MotionMeter:
-    def __init__(self, working: Size, size: Size) -> None:
+    def __init__(self, working: Size, size: Size, flow: Flow | None = None) -> None:
         self.size = size
         self._scale = np.divide(size, working)
-        self._dis = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
-        self._dis.setFinestScale(1)
+        self._flow = flow or dis_flow()
         self._before: tuple[float, Image] | None = None
         self._residuals: deque[float] = deque([0.0], maxlen=5)
 
     def measure(self, t: float, grey: Image) -> Motion:
         (before_s, before), self._before = self._before or (t, grey), (t, grey)
         if before is not grey:
-            flow = self._dis.calc(before, grey, None)  # type: ignore[call-overload]
+            flow = self._flow(before, grey)
             if not self._is_cut(before, grey, flow):
                 camera = camera_motion(before, flow)
                 if camera is not STILL:

@@ -75,6 +75,10 @@ def uses_cuda(device: Device) -> bool:
     return available
 
 
+def torch_device(device: Device) -> str:
+    return "cuda" if uses_cuda(device) else "cpu"
+
+
 def load_openvino(path: Path, shape: list[int] | None = None) -> Network:
     core = ov.Core()
     model = core.read_model(path)

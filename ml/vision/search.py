@@ -8,7 +8,7 @@ import numpy as np
 from ml.types import CameraType
 from ml.video.picture import Image
 from ml.vision import boxes, views
-from ml.vision.detector import STRIDE, Detection, Detector, Found
+from ml.vision.detector import STRIDE, SURE, Detection, Detector, Found
 from ml.vision.runtime import Array
 
 # The detector does best when people are neither tiny nor huge in its input.
@@ -28,7 +28,7 @@ WAYS_TO_LOOK = (
     (1, views.GREY),
     (0, views.COLOUR),
 )
-WORTH_A_LOOK, SURE = 0.5, 0.85
+WORTH_A_LOOK = 0.5
 SWEEP_EVERY_S = 8.0
 
 
