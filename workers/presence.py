@@ -12,6 +12,7 @@ from django.utils import timezone
 from webapp.jobs import queue
 from webapp.jobs.doorbells import ring_workers
 from webapp.jobs.models import HEARTBEAT_S, Worker
+from workers.model_cache import holdings
 from workers.runner import Runner
 
 logger = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ class Presence:
 
     def _beat(self) -> None:
         kind, job = self._runner.kind, self._runner.job
-        fields = {"kind": kind, "ready": self._ready, "seen_at": timezone.now()}
+        fields = {"kind": kind, "ready": self._ready, "seen_at": timezone.now(), **holdings()}
         Worker.objects.update_or_create(name=self.name, defaults=fields)
         queue.keep(self._runner.held)
         queue.recover(kind)

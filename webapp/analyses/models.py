@@ -12,6 +12,7 @@ from ml.registry import DEFAULT_MODEL, MODELS
 from ml.result import NOTHING_YET
 from webapp.accounts.models import Team, User
 from webapp.analyses.urgency import TRAY, URGENCY
+from webapp.catalog.models import Version
 from webapp.incidents.models import Incident
 from webapp.jobs.models import Job
 
@@ -96,6 +97,7 @@ class Analysis(models.Model):
     started_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
     # What was asked for. The calibration is a copy, so that a later change to the camera changes no result.
+    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="analyses")
     model_name = models.CharField(max_length=100)
     model_version = models.CharField(max_length=100)
     camera_type = models.CharField(max_length=10)

@@ -12,6 +12,7 @@ class Entry(models.Model):
         SHARE = "share"
         DELETION = "deletion"
         ACCOUNT = "account"
+        MODEL = "model"
 
     team = models.ForeignKey(Team, models.PROTECT, related_name="+")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")

@@ -17,6 +17,7 @@ class Job(models.Model):
         ANALYSIS = "analysis"
         PLAYBACK = "playback"
         EXPORT = "export"
+        TRAINING = "training"  # also comparisons and trials of variants: all of an admin's work on models
 
     class Lane(models.IntegerChoices):
         """A job gives way to those in an earlier lane."""
@@ -63,6 +64,8 @@ class Worker(models.Model):
     name = models.CharField(max_length=300, unique=True)
     kind = models.CharField(max_length=20, choices=Job.Kind)
     ready = models.BooleanField(default=False)  # false while it loads the default model
+    device = models.CharField(max_length=200, blank=True)  # blank until it has loaded a model
+    loaded = models.JSONField(default=list)  # the names of the models in its memory
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:
