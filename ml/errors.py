@@ -15,3 +15,7 @@ class BadOptions(OnsceneError):
 
 class ModelUnavailable(OnsceneError):
     """The model is unknown, or its weights cannot be fetched or run here."""
+
+
+class BadDataSet(OnsceneError):
+    """The examples cannot be found, or are too few to learn from."""
