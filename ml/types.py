@@ -51,11 +51,18 @@ class Car(TypedDict):
     box: list[int]
 
 
+class Saliency(TypedDict):
+    box: list[int]  # the salient region
+    map: list[str]  # rows of cells that fill the box, a digit each: 0 is still, and 9 the frame's strongest motion
+    contour: list[list[int]]  # x, y of the segmented figure's corners; empty if none was found
+
+
 class Frame(TypedDict):
     t: float
     action: str | None
     people: list[Person]
     cars: NotRequired[list[Car]]
+    saliency: NotRequired[Saliency | None]  # only on the frames that were segmented; null if nothing moved
 
 
 class Event(TypedDict):

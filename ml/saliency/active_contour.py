@@ -1,7 +1,7 @@
 """The local-binary-fitting active contour of Li, Kao, Gore and Ding (section 3.6).
 
-Around every point, the grey levels inside and outside the contour are each fitted by one value, so uneven light does not
-matter. The energy is the misfit plus the contour's length. Each step refits, then gives every pixel to its cheaper side.
+Around every point, the grey levels inside and outside the contour are each fitted by one value, so uneven light does
+not matter. The energy is the misfit plus the contour's length. A step refits, then gives each pixel its cheaper side.
 """
 
 import cv2

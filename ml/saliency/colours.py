@@ -7,13 +7,15 @@ from ml.vision.runtime import Array
 
 BINS = 32  # for each channel; few enough to try every choice of thresholds
 BIN_WIDTH = 256 // BINS
+# About half of what changes is background just uncovered, so a colour must be this much commoner there than outside.
+FOREGROUND_ODDS = 1.5
 
 
 def cross_entropy_thresholds(channel: Image, count: int) -> list[int]:
     """The first level of each class but the darkest, such that the classes' means stand best for their pixels.
 
-    The cross entropy is a constant less the sum of m log(m / n) over the classes, where n is a class's pixels and m their
-    total level. Being a sum, it is minimised exactly by adding one class at a time.
+    The cross entropy is a constant less the sum of m log(m / n) over the classes, where n is a class's pixels and m
+    their total level. Being a sum, it is minimised exactly by adding one class at a time.
     """
     histogram = np.bincount(channel.ravel() // BIN_WIDTH, minlength=BINS)
     pixels, levels = np.zeros((2, BINS + 1))
@@ -40,12 +42,11 @@ def colour_classes(rgb: Image, thresholds: int) -> Array:
     return classes
 
 
-def colour_segment(rgb: Image, moving: Image, outer: Image, thresholds: int) -> Image:
-    """The pixels whose colour is commoner in the moving part than in the outer part (section 5.1)."""
-    classes = colour_classes(rgb, thresholds)
+def colour_segment(classes: Array, moving: Image, outer: Image) -> Image:
+    """The pixels whose class of colour is commoner in the moving part than in the outer part (section 5.1)."""
 
     def shares(mask: Image) -> Array:
-        counts = np.bincount(classes[mask > 0], minlength=(thresholds + 1) ** 3)
+        counts = np.bincount(classes[mask > 0], minlength=classes.max() + 1)
         return np.asarray(counts / max(counts.sum(), 1))
 
-    return np.asarray((shares(moving) > shares(outer))[classes], np.uint8)
+    return np.asarray((shares(moving) > FOREGROUND_ODDS * shares(outer))[classes], np.uint8)

@@ -37,7 +37,7 @@ class Focus:
         return np.asarray(cv2.blendLinear(image, np.full_like(image, GREY), weights, 1 - weights), np.uint8)
 
     def flow(self, flow: Array, step_s: float) -> Array:
-        """The whole picture's flow over `step_s`, at any size, without the camera's part and with its background faded."""
+        """The whole picture's flow over `step_s`, at any size, less the camera's part, with its background faded."""
         size = flow.shape[1::-1]
         scale = np.divide(size, self.weights.shape[::-1], dtype=np.float32)
         own: Array = flow - cv2.resize(self.camera_per_s, size) * scale * step_s

@@ -5,7 +5,7 @@ import numpy as np
 
 from ml.saliency import regions
 from ml.saliency.active_contour import active_contour
-from ml.saliency.colours import colour_segment
+from ml.saliency.colours import colour_classes, colour_segment
 from ml.saliency.silhouette import silhouette, window_around
 from ml.settings.saliency import StageSettings
 from ml.video.picture import Image, fit
@@ -27,7 +27,9 @@ def segment(rgb: Image, moving: Image, region: Image, settings: StageSettings) -
 
 def _segment_window(rgb: Image, moving: Image, settings: StageSettings) -> Image:
     grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
-    shape = silhouette(grey, moving)
-    within_contour = regions.filled(active_contour(grey, shape, settings.contour_steps))
-    by_colour = colour_segment(rgb, moving & within_contour, 1 - (shape & within_contour), settings.colour_thresholds)
+    shape, classes = silhouette(grey, moving), colour_classes(rgb, settings.colour_thresholds)
+    # The contour sees only nearby grey levels, so a start on the wrong side of an edge would keep the background.
+    start = shape & colour_segment(classes, moving, 1 - shape)
+    within_contour = regions.filled(active_contour(grey, start, settings.contour_steps))
+    by_colour = colour_segment(classes, moving & within_contour, 1 - (shape | within_contour))
     return regions.heaviest_parts(regions.filled(regions.closed(within_contour & by_colour)), moving, 1)

@@ -19,11 +19,11 @@ export class Frames {
     Object.assign(this, { url, onFetched });
   }
 
-  /** The labels for the picture shown at `t`, or undefined if they are not here. */
-  at(t) {
+  /** The labels for the picture shown at `t`, or undefined if they are not here. `key` is one that only some frames have. */
+  at(t, key = "t") {
     const nearby = new Set([t - STALE_S, t + ROUNDING_S, t + AHEAD_S].map((time) => indexOf(Math.max(time, 0))));
     const frames = [...nearby].flatMap((index) => this.#window(index));
-    return frames.findLast((frame) => frame.t <= t + ROUNDING_S && frame.t > t - STALE_S);
+    return frames.findLast((frame) => frame.t <= t + ROUNDING_S && frame.t > t - STALE_S && key in frame);
   }
 
   /** The time of the frame after (1) or before (-1) the one shown at `t`, or undefined if its labels are not here. */

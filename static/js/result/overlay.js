@@ -1,4 +1,4 @@
-// Boxes, labels and skeletons for one frame.
+// Boxes, labels, skeletons and saliency for one frame.
 import { Drawing } from "../drawing.js";
 import { clock } from "../format.js";
 import { labelColour } from "../theme.js";
@@ -6,11 +6,13 @@ import { labelColour } from "../theme.js";
 const SHOWS_SPEED = ["walking", "running"];
 const LEAST_WIDTH_FOR_WORDS = 520; // of the picture; in a crowd on a phone, words would hide the people
 const CROWD = 4;
+const CONTOUR_COLOUR = "#5eead4"; // apart from the map's warm colours
 
-export function drawOverlay(canvas, analysis, frame, { boxes, skeletons }) {
+export function drawOverlay(canvas, analysis, frame, { boxes, skeletons, saliency }) {
   const { clip, speeds } = analysis.summary;
   const drawing = new Drawing(canvas, clip);
   const people = frame?.people ?? [];
+  if (saliency) drawSaliency(drawing, saliency);
   if (skeletons) for (const person of people) drawSkeleton(drawing, person, analysis.bones);
   if (!boxes) return;
 
@@ -45,6 +47,19 @@ function drawSkeleton(drawing, { skeleton, label }, bones) {
   for (const [from, to] of bones) {
     if (skeleton[from] && skeleton[to]) drawing.line([skeleton[from], skeleton[to]], labelColour(label), { width: 1.5 });
   }
+}
+
+/** The map is a tiny picture, from clear through red to yellow, which the browser smooths as it enlarges it. */
+function drawSaliency(drawing, { box, map, contour }) {
+  const [columns, rows] = [map[0].length, map.length];
+  const colours = [...map.join("")].flatMap((digit) => [255, 28 * digit - 20, 40, Math.min(36 * digit, 190)]);
+  const cells = new OffscreenCanvas(columns + 2, rows + 2); // a clear border, so that the map fades out at its edge
+  cells.getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(colours), columns), 1, 1);
+  const [x1, y1, x2, y2] = box.map((pixels) => pixels * drawing.scale);
+  const [cellWidth, cellHeight] = [(x2 - x1) / columns, (y2 - y1) / rows];
+  drawing.context.imageSmoothingQuality = "high";
+  drawing.context.drawImage(cells, x1 - cellWidth, y1 - cellHeight, cells.width * cellWidth, cells.height * cellHeight);
+  drawing.line(contour, CONTOUR_COLOUR, { closed: true });
 }
 
 /** A calibration's zones, in the pixels of this clip. */

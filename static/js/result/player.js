@@ -9,6 +9,7 @@ import { drawOverlay } from "./overlay.js";
 const HOLD_WITHIN_S = 0.15;
 const RESUME_WITH_S = 1.5;
 const KEY_STEPS_S = { ArrowLeft: -1, ArrowRight: 1, ArrowDown: -1, ArrowUp: 1 };
+const LAYERS = ["boxes", "skeletons", "saliency"];
 
 export class Player extends EventTarget {
   #video = byId("video");
@@ -87,7 +88,7 @@ export class Player extends EventTarget {
       this.seek(this.time_s + KEY_STEPS_S[event.key]);
     };
     byId("sound").onchange = ({ target }) => (video.muted = !target.checked);
-    byId("show-boxes").onchange = byId("show-skeletons").onchange = () => this.#draw();
+    for (const name of LAYERS) byId(`show-${name}`).onchange = () => this.#draw();
     byId("fullscreen").hidden = !document.fullscreenEnabled;
     byId("fullscreen").onclick = () =>
       document.fullscreenElement ? document.exitFullscreen() : byId("player").requestFullscreen();
@@ -140,8 +141,13 @@ export class Player extends EventTarget {
     const { analysis } = this;
     const t = this.#shown_s;
     const frame = analysis.frames.at(t);
-    const shown = { boxes: byId("show-boxes").checked, skeletons: byId("show-skeletons").checked };
-    drawOverlay(byId("overlay"), analysis, frame, shown);
+    const segmented = analysis.frames.at(t, "saliency");
+    if (segmented) this.#offerSaliency();
+    drawOverlay(byId("overlay"), analysis, frame, {
+      boxes: byId("show-boxes").checked,
+      skeletons: byId("show-skeletons").checked,
+      saliency: byId("show-saliency").checked && segmented?.saliency,
+    });
 
     const now = [...analysis.events.values()].filter((event) => event.start_s <= t + 0.002 && t <= event.end_s);
     const shownLabels = now.filter((event) => event.label === frame?.action || certaintyOf(event) === "confirmed");
@@ -157,6 +163,11 @@ export class Player extends EventTarget {
     say(byId("time"), position);
     Object.assign(byId("seek"), { max: analysis.duration_s, value: this.time_s, ariaValueText: position });
     this.dispatchEvent(new Event("time"));
+  }
+
+  /** A model that segments motion finds no people, so its switch takes the place of theirs. */
+  #offerSaliency() {
+    for (const name of LAYERS) byId(`show-${name}`).parentElement.hidden = name !== "saliency";
   }
 
   /** A picture without boxes must not pass for a picture without people. */
