@@ -11,6 +11,7 @@ from ml.result import NOTHING_YET
 from webapp.analyses.labels import EVENT_NAMES
 from webapp.analyses.models import Analysis, Clip, Event, Playback
 from webapp.audit.models import Entry
+from webapp.catalog.choosing import chosen_version
 from webapp.incidents.models import Incident
 from webapp.jobs.models import Job
 from webapp.review.models import Note
@@ -44,13 +45,14 @@ def fill(user, count):
     jobs = Job.objects.bulk_create(_job("analysis", STATUSES[n % len(STATUSES)], n) for n in numbers)
     copies = Job.objects.bulk_create(_job("playback", "done", n) for n in numbers)
     playbacks = Playback.objects.bulk_create(Playback(clip=clips[n], job=copies[n]) for n in numbers)
+    rescue = chosen_version("rescue")
     analyses = Analysis.objects.bulk_create(
         Analysis(
             clip=clips[n],
             job=jobs[n],
             playback=playbacks[n],
             stored_summary={**NOTHING_YET, "analysed_s": 120.0, "gaps": DARK if n % 10 == 1 else []},
-            **{"model_name": "rescue", "model_version": "1", "camera_type": "auto", "seq": 1},
+            **{"version": rescue, "model_name": "rescue", "model_version": "1", "camera_type": "auto", "seq": 1},
         )
         for n in numbers
     )

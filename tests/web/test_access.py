@@ -18,7 +18,9 @@ from webapp.accounts import members
 from webapp.accounts.enrol import enrol
 from webapp.accounts.models import Token
 from webapp.cameras.models import Camera
+from webapp.catalog.models import Trial
 from webapp.jobs.models import Job
+from webapp.jobs.queue import enqueue
 from workers.runner import Runner
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
@@ -44,7 +46,7 @@ def routes(patterns, prefix=""):
 
 EVERY = set(routes(get_resolver().url_patterns))
 BY_LINK = sorted(route for route in EVERY if route.startswith("s/<slug:slug>"))
-FOR_ADMINS = sorted(route for route in EVERY if route.startswith("users"))
+FOR_ADMINS = sorted(route for route in EVERY if route.startswith(("users", "models", "system")))
 PRIVATE = sorted(EVERY - PUBLIC - set(BY_LINK))
 OF_A_TEAM = sorted(set(PRIVATE) - set(FOR_ADMINS))
 
@@ -86,6 +88,9 @@ def ids(owner, clip, tmp_path):
         "upload_id": made(api.post("/api/uploads", {"name": MARK, "size": 99}))["id"],
         "user_id": owner.pk,
         "token_id": owner.tokens.get(name=MARK).pk,
+        "model_id": analysis.version.listing_id,
+        "version_id": analysis.version_id,
+        "trial_id": Trial.objects.create(job=enqueue("training"), clip=analysis.clip, settings={}).pk,
         "filename": "events.csv",
         "at_ms": 1500,
     }
@@ -159,7 +164,7 @@ def test_the_same_requests_work_for_the_team(ids, owner):
         assert status in (200, 204, 302, 405) or (status, route[-6:]) == (409, "finish"), (method, route)
 
 
-def test_only_an_admin_manages_users(ids, teammate):
+def test_only_an_admin_manages_users_and_models(ids, teammate):
     client = signed_in(teammate)
     before = everything()
     assert {response.status_code for _, response in answers(client, FOR_ADMINS, ids)} == {404}

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from tests.stored import FALL, api_client, claim, make_playback, store, upload
 from webapp.analyses.models import Analysis
+from webapp.catalog.models import Version
 from webapp.jobs import queue
 from webapp.jobs.models import SILENT_AFTER, Job
 from workers.runner import Runner
@@ -88,7 +89,7 @@ def test_a_failure_shows_its_cause_on_the_queue_page(owner, clip, client):
 
 def test_a_job_does_not_run_on_another_version_than_it_was_queued_for(owner, clip):
     analysis = upload(owner, clip)
-    Analysis.objects.update(model_version="0")
+    Version.objects.update(retired=True)
     Runner("analysis").drain()
     assert "no longer installed" in state(owner, analysis)["cause"]
 

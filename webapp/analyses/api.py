@@ -4,12 +4,10 @@ from ninja import Form, Router
 
 from ml import types
 from ml.errors import BadOptions
-from ml.model import Model
-from ml.registry import MODELS
 from webapp.accounts.access import SignedInRequest
 from webapp.analyses import intake, results
 from webapp.analyses.models import Analysis
-from webapp.analyses.schemas import Choices, ModelOut, Started, State, Timeline
+from webapp.analyses.schemas import Choices, Started, State, Timeline
 from webapp.downloads import file_response
 from webapp.jobs import queue
 from webapp.jobs.models import Job
@@ -45,11 +43,6 @@ def _started(analysis: Analysis) -> Started:
     return Started(id=analysis.clip_id, analysis=analysis.pk)
 
 
-@router.get("/models", response=list[ModelOut])
-def list_models(request: SignedInRequest) -> list[Model]:
-    return list(MODELS.values())
-
-
 @router.post("/clips/{int:clip_id}/analyses", response=Started)
 def analyse_again(request: SignedInRequest, clip_id: int, choices: Form[Choices]) -> Started:
     clip = get_object_or_404(request.user.team.clips, pk=clip_id)
@@ -72,7 +65,7 @@ def cancel(request: SignedInRequest, analysis_id: int) -> JsonResponse:
 
 @router.post("/analyses/{int:analysis_id}/retry", response=Started)
 def retry(request: SignedInRequest, analysis_id: int) -> Started:
-    """Queue a new analysis with the same choices."""
+    """Queue a new analysis with the same choices, on the model's current version."""
     return _started(intake.retry(find_analysis(request, analysis_id), request.user))
 
 

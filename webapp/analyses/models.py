@@ -8,16 +8,16 @@ from django.db.models import Case, Exists, OuterRef, Q, Subquery, When
 
 from ml import types
 from ml.calibration import parse_calibration
-from ml.registry import DEFAULT_MODEL, MODELS
 from ml.result import NOTHING_YET
 from webapp.accounts.models import Team, User
 from webapp.analyses.urgency import TRAY, URGENCY
-from webapp.catalog.models import Version
+from webapp.catalog.models import MOST_THOROUGH, Version
 from webapp.incidents.models import Incident
 from webapp.jobs.models import Job
 
-# These look only for the user's own words, and so say nothing of who is down.
-SEARCH_MODELS = [model.name for model in MODELS.values() if model.takes_labels]
+# Conditions on an analysis. Subqueries, since there are few versions and a join would read one for each row.
+FINDS_PEOPLE = Q(version__in=Version.objects.finding_people())
+LOOKS_FOR_ALL = Q(version__in=Version.objects.finding_people().filter(architecture=MOST_THOROUGH))
 
 
 class Clip(models.Model):
@@ -83,7 +83,7 @@ class AnalysisQuerySet(models.QuerySet["Analysis"]):
         corrected = Q(Exists(Event.objects.filter(analysis=OuterRef("pk"), reviewed_at__isnull=False)))
         done = Q(job__status=Job.Status.DONE)
         has_findings = done | Q(seq__gt=0) | corrected
-        merits = (has_findings, ~Q(model_name__in=SEARCH_MODELS), corrected, done, Q(model_name=DEFAULT_MODEL))
+        merits = (has_findings, FINDS_PEOPLE, corrected, done, LOOKS_FOR_ALL)
         of_clip = Analysis.objects.filter(clip=OuterRef("clip"))
         best = of_clip.order_by(*(Case(When(merit, then=0), default=1) for merit in merits), "-pk")
         # Most clips have one analysis, which is then not ranked.
@@ -97,8 +97,8 @@ class Analysis(models.Model):
     started_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
     # What was asked for. The calibration is a copy, so that a later change to the camera changes no result.
-    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="analyses")
-    model_name = models.CharField(max_length=100)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="analyses")
+    model_name = models.CharField(max_length=100)  # the version's name and number, so that lists need no join
     model_version = models.CharField(max_length=100)
     camera_type = models.CharField(max_length=10)
     labels = models.JSONField(default=list)

@@ -6,17 +6,17 @@ from typing_extensions import TypedDict
 
 from ml import types
 from ml.errors import BadOptions
-from ml.model import Card
-from ml.registry import DEFAULT_MODEL, find_model, split_labels
+from ml.registry import split_labels
 from webapp.accounts.models import User
 from webapp.analyses.intake import Order
 from webapp.analyses.spans import LabelSpan
 from webapp.cameras.models import Camera
+from webapp.catalog.choosing import chosen_version
 from webapp.jobs.queue import WorkerState
 
 
 class Choices(Schema):
-    model: str = DEFAULT_MODEL
+    model: str = Field("", description="A name from /api/models. Without it, the default model.")
     camera: types.CameraType = "auto"
     labels: str = Field("", description="For the describe model, separated by commas.", pattern=r"^[^\x00]*$")
     fps: float | None = Field(None, description="The true capture rate; overrides the file's timing.")
@@ -24,7 +24,7 @@ class Choices(Schema):
 
     def order(self, user: User) -> Order:
         options = types.Options(self.camera, split_labels(self.labels), self.fps)
-        return Order(user, find_model(self.model or DEFAULT_MODEL), options)
+        return Order(user, chosen_version(self.model), options)
 
     def named_camera(self, user: User) -> Camera | None:
         if self.camera_id is None:
@@ -32,14 +32,6 @@ class Choices(Schema):
         if camera := user.team.cameras.filter(pk=self.camera_id).first():
             return camera
         raise BadOptions(f"Your team has no camera with the id {self.camera_id}.")
-
-
-class ModelOut(Schema):
-    name: str
-    version: str
-    description: str
-    takes_labels: bool
-    card: Card
 
 
 class Started(TypedDict):

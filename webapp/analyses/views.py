@@ -6,13 +6,13 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from ml.model import FPS_RANGE
-from ml.registry import DEFAULT_MODEL, MODELS
 from ml.types import BONES
 from webapp.accounts.access import SignedInRequest
 from webapp.analyses.api import find_analysis, state_of
 from webapp.analyses.labels import EVENT_NAMES
 from webapp.analyses.models import Analysis
 from webapp.analyses.rows import rows_for
+from webapp.catalog.choosing import on_offer
 from webapp.jobs.models import Job
 from webapp.jobs.queue import IN_ORDER, worker_state
 
@@ -21,15 +21,16 @@ ACTIVE_SHOWN = 50
 ENDED_SHOWN = 10
 
 
-def _choices(request: SignedInRequest, chosen_model: str) -> dict[str, Any]:
-    """What the form of choices needs."""
-    cameras = request.user.team.cameras.all()
-    return {"models": MODELS.values(), "chosen_model": chosen_model, "cameras": cameras, "fps_range": FPS_RANGE}
+def _choices(request: SignedInRequest, preferred: str = "") -> dict[str, Any]:
+    """What the form of choices needs. It starts on the default model unless the preferred one is enabled."""
+    models, cameras = [version.described for version in on_offer()], request.user.team.cameras.all()
+    chosen_model = next((model.name for model in models if model.name == preferred), models[0].name)
+    return {"models": models, "chosen_model": chosen_model, "cameras": cameras, "fps_range": FPS_RANGE}
 
 
 @login_required
 def upload(request: SignedInRequest) -> HttpResponse:
-    context = {"worker": worker_state(Job.Kind.ANALYSIS), **_choices(request, DEFAULT_MODEL)}
+    context = {"worker": worker_state(Job.Kind.ANALYSIS), **_choices(request)}
     return render(request, "analyses/upload.html", context)
 
 
@@ -62,13 +63,16 @@ def clips(request: SignedInRequest) -> HttpResponse:
 @login_required
 def result(request: SignedInRequest, analysis_id: int) -> HttpResponse:
     analysis = find_analysis(request, analysis_id)
+    version = analysis.version
+    trained = () if version.finds_people else version.described.labels
     context = {
         "analysis": analysis,
+        "limit": version.limit,
         "siblings": analysis.clip.analyses.select_related("job").order_by("-pk"),
         "for_script": {
             "state": state_of(analysis),
             "calibration": analysis.calibration,
-            "own_labels": analysis.labels,
+            "own_labels": [*analysis.labels, *(label for label in trained if label not in EVENT_NAMES)],
             "event_names": list(EVENT_NAMES.items()),
             "bones": BONES,
         },

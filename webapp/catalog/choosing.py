@@ -20,7 +20,7 @@ def chosen_version(name: str = "") -> Version:
     for version in offered:
         if version.name == name or not name:
             return version
-    known = Listing.objects.filter(name=name).exists()
+    known = name in Listing.objects.values_list("name", flat=True)
     cause = f"The {name} model is disabled." if known else f"There is no model called {name!r}."
     raise ModelUnavailable(f"{cause} Choose from {', '.join(version.name for version in offered)}.")
 

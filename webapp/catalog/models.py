@@ -6,14 +6,13 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
-from ml.architectures import ARCHITECTURES
 from ml.model import Model
-from webapp.accounts.models import User
+from webapp.accounts.models import Team, User
+from webapp.jobs.models import Job
 
 # The others look only for a user's words or for the labels that they were trained on, and say nothing of who is down.
 FINDING_PEOPLE = ("rescue", "people")
 MOST_THOROUGH = "rescue"
-SEARCHING = [name for name, architecture in ARCHITECTURES.items() if architecture.takes_labels]
 
 
 class Listing(models.Model):
@@ -44,6 +43,10 @@ class VersionQuerySet(models.QuerySet["Version"]):
     def current(self) -> "VersionQuerySet":
         later = Version.objects.filter(listing=OuterRef("listing"), promotion__gt=OuterRef("promotion"))
         return self.promoted().filter(~Exists(later))
+
+    def finding_people(self) -> "VersionQuerySet":
+        """Those on whose word the inbox relies for who is down."""
+        return self.filter(architecture__in=FINDING_PEOPLE, starter=False)
 
     def runnable(self) -> "VersionQuerySet":
         return self.filter(retired=False).select_related("listing").order_by("listing", "-pk")
@@ -89,7 +92,8 @@ class Version(models.Model):
 
     @property
     def name(self) -> str:
-        return self.listing.name
+        name: str = self.manifest["name"]
+        return name
 
     @property
     def folder(self) -> str:
@@ -101,9 +105,55 @@ class Version(models.Model):
 
     @property
     def finds_people(self) -> bool:
-        return self.architecture in FINDING_PEOPLE
+        return self.architecture in FINDING_PEOPLE and not self.starter
+
+    @property
+    def limit(self) -> str:
+        """Why a clip that only this version analysed is no all-clear. The inbox, result pages and reports say it."""
+        if self.starter:
+            return (
+                f"The {self.name} model is a starter, trained on a few clips so that its method can be tried. "
+                "Do not act on what it finds or misses. Its events stay out of the inbox."
+            )
+        if self.finds_people:
+            return ""
+        if self.described.labels:
+            return f"The {self.name} model knows only the labels that it was trained on, and does not follow people."
+        return f"The {self.name} model does not look for people who are down."
 
     @cached_property
     def described(self) -> Model:
         """Its description, settings, labels and card, without its files. `versions.model_of` gives one that loads."""
         return Model.model_validate({**self.manifest, "folder": Path()})
+
+
+class Trial(models.Model):
+    """A variant being tried on a clip. Only one that runs becomes a version, so no untried one can be enabled."""
+
+    LONGEST_S = 20  # of the clip's start
+
+    job = models.OneToOneField(Job, models.PROTECT)
+    clip = models.ForeignKey("analyses.Clip", models.CASCADE, related_name="trials")
+    started_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    base = models.ForeignKey(Version, models.SET_NULL, null=True, related_name="+")
+    name = models.CharField(max_length=100)
+    description = models.TextField()
+    settings = models.JSONField()
+    raft_weights = models.FileField(blank=True, max_length=200)  # as uploaded, in the clip's folder until it is read
+
+    version = models.OneToOneField(Version, models.CASCADE, null=True, related_name="trial")
+    events = models.JSONField(default=list)
+    tracks = models.PositiveIntegerField(default=0)
+    analysed_s = models.FloatField(default=0)
+    spent_s = models.FloatField(default=0)
+
+    def __str__(self) -> str:
+        return f"Trial of a variant for {self.name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("trial", args=[self.pk])
+
+    @property
+    def team(self) -> Team:
+        return self.clip.team

@@ -3,10 +3,11 @@
 import click
 
 from webapp.cli.analyze import analyze
+from webapp.cli.models import models
 from webapp.cli.serve import serve, worker
 from webapp.cli.user import user
 
 
-@click.group(commands=[serve, worker, user, analyze], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[serve, worker, user, analyze, models], context_settings={"help_option_names": ["-h", "--help"]})
 def main() -> None:
     """Find who is down, who is giving care, and when, in rescue footage."""

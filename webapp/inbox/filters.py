@@ -55,6 +55,8 @@ class Filters(Schema):
             events = events.filter(labelled(self.label))
         if self.status:
             events = events.filter(STATUSES[self.status])
+        # A starter's event is listed only once a person has vouched for it. A rejected one keeps its tray.
+        events = events.exclude(analysis__in=Analysis.objects.filter(version__starter=True), verdict="")
         # Last, because SQLite tests conditions in order and this is the dearest.
         return events.filter(analysis__in=self.analyses(user).values("pk"))
 

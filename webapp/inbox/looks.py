@@ -6,8 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from typing_extensions import TypedDict
 
-from ml.registry import DEFAULT_MODEL
-from webapp.analyses.models import SEARCH_MODELS, Analysis
+from webapp.analyses.models import FINDS_PEOPLE, LOOKS_FOR_ALL, Analysis
 from webapp.analyses.templatetags.durations import roughly
 from webapp.inbox.sources import Source, source_of
 from webapp.jobs.models import Job
@@ -22,28 +21,28 @@ class Look(TypedDict):
 
 def needing_a_look(analyses: QuerySet[Analysis]) -> QuerySet[Analysis]:
     of_clip = Analysis.objects.filter(clip=OuterRef("clip"))
-    as_thorough = Q(model_name=OuterRef("model_name")) | Q(model_name=DEFAULT_MODEL)
+    as_thorough = Q(model_name=OuterRef("model_name")) | LOOKS_FOR_ALL
     done = of_clip.filter(as_thorough, labels=OuterRef("labels"), job__status=Job.Status.DONE)
     # A later analysis that has gaps too is listed in place of this one.
     made_good = Exists(done.filter(Q(has_gaps=False) | Q(pk__gt=OuterRef("pk"))))
     incomplete = Q(has_gaps=True) | ~Q(job__status=Job.Status.DONE)
-    only_searched = Q(model_name__in=SEARCH_MODELS) & ~Exists(of_clip.exclude(model_name__in=SEARCH_MODELS))
-    return analyses.exclude(job__status__in=Job.ACTIVE).filter(incomplete & ~made_good | only_searched)
+    nobody_sought = ~FINDS_PEOPLE & ~Exists(of_clip.filter(FINDS_PEOPLE))  # only searches, starters or trained models
+    return analyses.exclude(job__status__in=Job.ACTIVE).filter(incomplete & ~made_good | nobody_sought)
 
 
 def looks(analysis_ids: Sequence[int]) -> list[Look]:
     analyses = Analysis.objects.filter(pk__in=analysis_ids).select_related("clip__incident", "job", "acknowledged_by")
-    return [_look(analysis) for analysis in analyses.order_by("-pk")]
+    return [_look(analysis) for analysis in analyses.prefetch_related("version").order_by("-pk")]
 
 
 def _look(analysis: Analysis) -> Look:
     summary = analysis.summary
     unseen_s = min([summary["analysed_s"], *(gap["start_s"] for gap in summary["gaps"])])
-    only_searched = analysis.job.status == Job.Status.DONE and not summary["gaps"]
+    complete = analysis.job.status == Job.Status.DONE and not summary["gaps"]
     return Look(
         source=source_of(analysis),
         reason=_reason(analysis),
-        url=f"{reverse('result', args=[analysis.pk])}?t={0 if only_searched else unseen_s}",
+        url=f"{reverse('result', args=[analysis.pk])}?t={0 if complete else unseen_s}",
         acknowledged_by=analysis.acknowledged_by.username if analysis.acknowledged_by else None,
     )
 
@@ -58,6 +57,6 @@ def _reason(analysis: Analysis) -> str:
     if gaps:
         causes = ", ".join(dict.fromkeys(gap["cause"] for gap in gaps))
         sentences.append(f"{roughly(sum(gap['end_s'] - gap['start_s'] for gap in gaps))} not analysed: {causes}.")
-    if analysis.model_name in SEARCH_MODELS:
-        sentences.append(f"The {analysis.model_name} model does not look for people who are down.")
+    if limit := analysis.version.limit:
+        sentences.append(limit)
     return " ".join(sentences)

@@ -1,4 +1,5 @@
 from django.contrib.auth.decorators import login_required
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import render
 from pydantic import ValidationError
@@ -6,8 +7,9 @@ from pydantic import ValidationError
 from webapp.accounts.access import SignedInRequest
 from webapp.accounts.models import User
 from webapp.analyses.labels import EVENT_NAMES, event_name
-from webapp.analyses.models import SEARCH_MODELS, Analysis
+from webapp.analyses.models import FINDS_PEOPLE, Analysis
 from webapp.analyses.urgency import Tray
+from webapp.catalog.models import Version
 from webapp.inbox.contents import contents
 from webapp.inbox.filters import STATUSES, Filters
 
@@ -39,8 +41,12 @@ def inbox(request: SignedInRequest) -> HttpResponse:
 
 
 def _labels(user: User, filters: Filters) -> list[tuple[str, str]]:
-    searches = Analysis.objects.visible_to(user).filter(model_name__in=SEARCH_MODELS).order_by("-pk")
-    own = sorted(label for labels in searches.values_list("labels", flat=True)[:MOST_CHOICES] for label in labels)
+    """The built-in ones, those of the team's latest searches, and those of the trained models that it has used."""
+    analyses = Analysis.objects.visible_to(user)
+    searched = analyses.exclude(FINDS_PEOPLE).order_by("-pk").values_list("labels", flat=True)[:MOST_CHOICES]
+    used = Version.objects.filter(Exists(analyses.filter(version=OuterRef("pk"))), starter=False)
+    trained = used.values_list("manifest__labels", flat=True)
+    own = sorted(label for labels in (*searched, *trained) for label in labels)
     return [(label, event_name(label)) for label in dict.fromkeys((*EVENT_NAMES, *own, filters.label)) if label]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from channels.db import database_sync_to_async
 from django.conf import settings
 
+from ml.bundles import MOST_BYTES
 from webapp.accounts.access import scope_headers, user_of
 from webapp.uploads.limits import FORM_FIELDS_BYTES, MAX_PART_BYTES, file_too_large
 
@@ -26,8 +27,13 @@ class BodyGate:
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         headers = scope_headers(scope)
         upload_limit = _upload_limit(scope["method"], scope["path"])
-        if upload_limit and not await database_sync_to_async(user_of)(headers):
-            return await _refuse(send, 401, "Unauthorized")
+        admins_limit = _admins_limit(scope["method"], scope["path"])
+        if upload_limit or admins_limit:
+            user = await database_sync_to_async(user_of)(headers)
+            if upload_limit and not user:
+                return await _refuse(send, 401, "Unauthorized")
+            if admins_limit and user and user.is_admin:
+                upload_limit = admins_limit
         most_bytes, cause = upload_limit or (settings.FILE_UPLOAD_MAX_MEMORY_SIZE, "The request is too large.")
         if int(headers.get("content-length", 0)) > most_bytes:
             return await _refuse(send, 413, cause)
@@ -52,6 +58,13 @@ def _upload_limit(method: str, path: str) -> tuple[int, str] | None:
         return settings.MAX_UPLOAD_BYTES + FORM_FIELDS_BYTES, file_too_large()
     if method == "PUT" and re.fullmatch(r"/api/uploads/[0-9]+", path):
         return MAX_PART_BYTES, f"A part may have at most {MAX_PART_BYTES} bytes."
+    return None
+
+
+def _admins_limit(method: str, path: str) -> tuple[int, str] | None:
+    """For the routes that take a large file from an admin. Anybody else has the ordinary limit there."""
+    if method == "POST" and re.fullmatch(r"/models/(import|versions/[0-9]+/variant|trials/[0-9]+/edit)", path):
+        return MOST_BYTES + FORM_FIELDS_BYTES, f"A model's file may have at most {MOST_BYTES / 1e9:g} GB."
     return None
 
 

@@ -15,7 +15,7 @@ class Migration(migrations.Migration):
             model_name="analysis",
             name="version",
             field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="analyses", to="catalog.version"
+                on_delete=django.db.models.deletion.PROTECT, related_name="analyses", to="catalog.version"
             ),
         ),
     ]
