@@ -25,8 +25,12 @@ class Pipeline(Protocol):
 class Architecture:
     pipeline: str
     settings: str = "ml.settings:Settings"
-    trainable: bool = False
+    design: str = ""  # the `ml.training.design.Design` of one that can be trained
     takes_labels: bool = False  # from the user, for each clip
+
+    @property
+    def trainable(self) -> bool:
+        return bool(self.design)
 
     @property
     def settings_class(self) -> type[Settings]:
@@ -41,8 +45,10 @@ class Architecture:
             raise BadOptions(" ".join(causes)) from None
 
 
+TRAINED = "ml.pipelines.trained:TrainedPipeline"
 ARCHITECTURES = {
     "people": Architecture("ml.pipelines.people:PeoplePipeline", "ml.settings.rescue:PeopleSettings"),
     "rescue": Architecture("ml.pipelines.rescue:RescuePipeline", "ml.settings.rescue:RescueSettings"),
     "describe": Architecture("ml.pipelines.describe:DescribePipeline", takes_labels=True),
+    "few-shot": Architecture(TRAINED, "ml.settings.few_shot:FewShotSettings", "ml.pipelines.few_shot:FewShot"),
 }

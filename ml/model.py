@@ -6,7 +6,7 @@ A bundle holds `model.json` and any weights as safetensors. Nothing in it is eve
 import json
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, NotRequired, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from typing_extensions import TypedDict
@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 from ml.architectures import ARCHITECTURES, Pipeline
 from ml.errors import BadOptions, ModelUnavailable
 from ml.settings import Settings
+from ml.training.metrics import Epoch, Metrics
 from ml.types import Device, Options
 
 MANIFEST, WEIGHTS = "model.json", "weights.safetensors"
@@ -36,6 +37,8 @@ class Card(TypedDict):
     caveats: list[str]
     not_measured: list[str]
     parts: list[str]  # the pretrained networks and the training data, each with its terms
+    evaluation: NotRequired[Metrics]  # on the test part of the data set that it was trained on
+    epochs: NotRequired[list[Epoch]]  # the training curve
 
 
 class Model(BaseModel):
@@ -48,6 +51,7 @@ class Model(BaseModel):
     description: str
     settings: dict[str, Any] = {}
     labels: tuple[str, ...] = ()  # that its weights were trained on, in their order
+    trained_on: tuple[str, ...] = ()  # the SHA-256 of each clip, so that it is never scored on one
     starter: bool = False  # shipped only so that its architecture can be tried; its events stay out of the inbox
     card: Card
     folder: Path = Field(exclude=True)
