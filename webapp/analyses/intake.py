@@ -1,16 +1,11 @@
 """Accepting a clip and queueing its analysis."""
 
 import re
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from django.conf import settings
-from django.core.files import File
 from django.db import DatabaseError, IntegrityError, transaction
 
-from ml.model import Model
-from ml.registry import find_model
 from ml.result import clip_facts
 from ml.types import Options
 from ml.video.decode import Video
@@ -18,10 +13,13 @@ from webapp.accounts.models import User
 from webapp.analyses.models import Analysis, Clip, Playback
 from webapp.audit.models import Entry
 from webapp.cameras.models import Camera
+from webapp.catalog.choosing import chosen_version
+from webapp.catalog.models import Version
 from webapp.incidents.models import Incident
 from webapp.incidents.origin import read_origin
 from webapp.jobs.models import Job
 from webapp.jobs.queue import enqueue
+from webapp.storage import delete_folder, store_file
 
 
 @dataclass(frozen=True)
@@ -29,12 +27,12 @@ class Order:
     """What a user asks for. Making one checks it."""
 
     user: User
-    model: Model
+    version: Version
     options: Options
     camera_name: str = ""
 
     def __post_init__(self) -> None:
-        self.model.check(self.options)
+        self.version.described.check(self.options)
 
     def with_camera(self, camera: Camera | None, clip: Clip) -> "Order":
         if camera is None:
@@ -47,13 +45,6 @@ class Order:
 class Accepted:
     analysis: Analysis
     repeated: bool  # the team had this file already
-
-
-class _Movable(File):  # type: ignore[type-arg]
-    """Django's storage moves a file that has this method, where it would copy any other."""
-
-    def temporary_file_path(self) -> str:
-        return str(self.name)
 
 
 def extension_of(name: str) -> str:
@@ -81,14 +72,14 @@ def accept_file(path: Path, name: str, order: Order, camera: Camera | None, inci
     order = order.with_camera(camera, clip)
     same_file = Clip.objects.filter(team=clip.team, sha256=clip.sha256)
     if not same_file.exists():
-        clip.original.save(f"{clip.folder}/original{extension_of(name)}", _Movable(None, str(path)), save=False)
+        clip.original = store_file(f"{clip.folder}/original{extension_of(name)}", path)
         try:
             with transaction.atomic():
                 clip.save()
                 Entry.record(order.user, Entry.Action.UPLOAD, f"Uploaded {name} (SHA-256 {clip.sha256[:12]})")
                 return Accepted(start_analysis(clip, order), repeated=False)
         except DatabaseError as error:
-            shutil.rmtree(settings.MEDIA_ROOT / clip.folder)  # with no row, nobody could ever delete it
+            delete_folder(clip.folder)  # with no row, nobody could ever delete it
             if not isinstance(error, IntegrityError):  # which is the same file, uploaded twice at once
                 raise
     with transaction.atomic():
@@ -109,8 +100,9 @@ def start_analysis(clip: Clip, order: Order) -> Analysis:
         job=enqueue(Job.Kind.ANALYSIS, clip.duration_s),
         playback=playback,
         started_by=order.user,
-        model_name=order.model.name,
-        model_version=order.model.version,
+        version=order.version,
+        model_name=order.version.name,
+        model_version=order.version.number,
         camera_type=options.camera,
         labels=options.labels,
         fps=options.fps,
@@ -120,8 +112,8 @@ def start_analysis(clip: Clip, order: Order) -> Analysis:
 
 
 def retry(analysis: Analysis, user: User) -> Analysis:
-    """A new analysis with the same choices. The old one keeps what it found."""
-    order = Order(user, find_model(analysis.model_name), analysis.options, analysis.camera_name)
+    """A new analysis with the same choices, on the model's current version. The old one keeps what it found."""
+    order = Order(user, chosen_version(analysis.model_name), analysis.options, analysis.camera_name)
     return start_analysis(analysis.clip, order)
 
 
