@@ -5,6 +5,7 @@ import os
 import signal
 import tempfile
 import warnings
+from pkgutil import resolve_name
 from typing import Any
 
 from celery import signals
@@ -12,13 +13,14 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import close_old_connections
 
-from ml.registry import DEFAULT_MODEL, find_model
+from webapp.catalog.choosing import chosen_version
+from webapp.catalog.versions import model_of
 from webapp.jobs.broker import celery
 from webapp.jobs.doorbells import WORK_TASK
 from webapp.jobs.models import Job
 from workers.model_cache import load_pipeline
 from workers.presence import Presence
-from workers.runner import Runner
+from workers.runner import STEPS, Runner
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +69,8 @@ def _prepare(kind: str) -> None:
     if kind in (Job.Kind.PLAYBACK, Job.Kind.EXPORT):
         os.nice(ENCODING_NICENESS)
     elif kind == Job.Kind.ANALYSIS:
+        resolve_name(STEPS[kind])
         try:
-            load_pipeline(find_model(DEFAULT_MODEL))
+            load_pipeline(model_of(chosen_version()))
         except Exception as error:  # each job that needs this model will fail with the cause; other jobs can run
             logger.warning("The default model did not load: %s", error)
