@@ -44,6 +44,8 @@ def _members(opened: ZipFile, most_files: int) -> dict[PurePosixPath, ZipInfo]:
     for member in opened.infolist():
         written = member.filename.replace("\\", "/")  # as some Windows tools write them
         name = PurePosixPath(written)
+        if not 0 <= member.header_offset < opened.start_dir:
+            raise BadZipFile("an entry lies outside the file")
         if fault := _fault(member, name):
             raise BadArchive(f"The archive is refused: {member.filename[:200]!r} {fault}.")
         if not name.parts or written.endswith("/") or name.parts[0] == "__MACOSX" or name.name == ".DS_Store":
@@ -56,14 +58,12 @@ def _members(opened: ZipFile, most_files: int) -> dict[PurePosixPath, ZipInfo]:
 
 
 def _fault(member: ZipInfo, name: PurePosixPath) -> str | None:
-    if name.is_absolute() or ".." in name.parts or PureWindowsPath(name).is_absolute():
+    if name.is_absolute() or ".." in name.parts or PureWindowsPath(member.filename).is_absolute():
         return "is a path that leads out of its folder"
     if stat.S_ISLNK(member.external_attr >> 16):
         return "is a link, which could lead out of its folder"
     if len(name.parts) > MOST_FOLDERS_DEEP or any(len(part.encode()) > LONGEST_NAME_BYTES for part in name.parts):
         return "is too long a path"
-    if member.header_offset < 0:
-        return "is damaged"
     if member.flag_bits & 1:
         return "is encrypted"
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile expands the others in memory, without a bound

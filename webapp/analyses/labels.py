@@ -1,5 +1,9 @@
 """How labels are named and ranked on the pages. A label that is not listed is a user's own, and is shown as typed."""
 
+from collections.abc import Iterable
+
+from ml.training.metrics import NOTHING
+
 # Most urgent first.
 EVENT_NAMES = {
     "cpr": "CPR",
@@ -22,3 +26,8 @@ def event_name(label: str) -> str:
 def urgency(label: str) -> int:
     """Lower is more urgent."""
     return list(EVENT_NAMES).index(label) if label in EVENT_NAMES else len(EVENT_NAMES)
+
+
+def own_labels(trained: Iterable[str]) -> list[str]:
+    """Of a trained model's labels, those that make events and have no built-in name."""
+    return [label for label in trained if label not in EVENT_NAMES and label.casefold() != NOTHING]

@@ -9,7 +9,7 @@ from ml.model import FPS_RANGE
 from ml.types import BONES
 from webapp.accounts.access import SignedInRequest
 from webapp.analyses.api import find_analysis, state_of
-from webapp.analyses.labels import EVENT_NAMES
+from webapp.analyses.labels import EVENT_NAMES, own_labels
 from webapp.analyses.models import Analysis
 from webapp.analyses.rows import rows_for
 from webapp.catalog.choosing import on_offer
@@ -72,7 +72,7 @@ def result(request: SignedInRequest, analysis_id: int) -> HttpResponse:
         "for_script": {
             "state": state_of(analysis),
             "calibration": analysis.calibration,
-            "own_labels": [*analysis.labels, *(label for label in trained if label not in EVENT_NAMES)],
+            "own_labels": [*analysis.labels, *own_labels(trained)],
             "event_names": list(EVENT_NAMES.items()),
             "bones": BONES,
         },

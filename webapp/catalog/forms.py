@@ -14,7 +14,7 @@ class ListField(forms.CharField):
     """Phrases, one on each line, or numbers with commas between them."""
 
     def __init__(self, *, of_text: bool, **options: Any) -> None:
-        super().__init__(widget=forms.Textarea({"rows": 4}) if of_text else None, **options)
+        super().__init__(widget=forms.Textarea({"rows": 6}) if of_text else None, **options)
         self._of_text = of_text
         self.help_text = f"{self.help_text} {'One on each line.' if of_text else 'Separated by commas.'}".strip()
 
@@ -34,9 +34,9 @@ class SettingsForm(forms.Form):
     def __init__(
         self, kind: type[Settings], data: Any = None, initial: Mapping[str, Any] | None = None, prefix: str = "set"
     ) -> None:
+        """`initial` must be valid. What it leaves out starts at the default, or at the value of the preset in it."""
+        super().__init__(data, initial=kind.model_validate(dict(initial or {})).model_dump(mode="json"), prefix=prefix)
         schema = kind.model_json_schema()
-        defaults = {name: each.get("default") for name, each in schema["properties"].items()}
-        super().__init__(data, initial={**defaults, **(initial or {})}, prefix=prefix)
         self._kind = kind
         self.fields = {name: _field(each, schema.get("$defs", {})) for name, each in schema["properties"].items()}
 

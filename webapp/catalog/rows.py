@@ -97,6 +97,12 @@ def setting_rows(version: Version) -> list[SettingRow]:
     ]
 
 
+def confusion_rows(version: Version) -> list[tuple[str, list[int]]]:
+    if evaluation := version.described.card.get("evaluation"):
+        return list(zip(evaluation["confusion"]["rows"], evaluation["confusion"]["counts"], strict=False))
+    return []
+
+
 def _in_words(value: object) -> list[str]:
     if isinstance(value, list | tuple):
         return list(value) if all(isinstance(each, str) for each in value) else [", ".join(map(str, value))]

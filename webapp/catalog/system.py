@@ -65,7 +65,7 @@ def system(request: SignedInRequest) -> HttpResponse:
         "disk": disk,
         "disk_used": disk.total - disk.free,
         "disk_is_low": disk.free < LOW_DISK_BYTES,
-        "sizes": cache.get_or_set("sizes on disk", _sizes, SIZES_KEPT_S),
+        "sizes": cache.get_or_set("sizes-on-disk", _sizes, SIZES_KEPT_S),
         "in_bucket": bool(settings.S3_URL),
     }
     return render(request, "catalog/system.html", context)

@@ -1,16 +1,21 @@
-"""Importing a bundle, for the page and the command line."""
+"""Bundles coming in and going out, for the pages and the command line."""
 
+from collections.abc import AsyncIterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
+from asgiref.sync import sync_to_async
 from django.conf import settings
+from django.http import HttpResponseBase, StreamingHttpResponse
 from django.utils.text import slugify
 
 from ml import bundles
 from ml.errors import BadOptions
+from ml.model import Model
 from webapp.accounts.models import User
 from webapp.catalog.models import Version
 from webapp.catalog.versions import NAME, add_version
+from webapp.downloads import CHUNK_BYTES, attached
 
 
 def import_bundle(path: Path, user: User | None, name: str = "") -> Version:
@@ -25,3 +30,18 @@ def import_bundle(path: Path, user: User | None, name: str = "") -> Version:
 
 def archive_name(version: Version) -> str:
     return f"{version.name}-{version.number}.zip"
+
+
+def export_response(model: Model, name: str) -> HttpResponseBase:
+    """The zip has no name on the disk, so it goes when it is closed, also if the download is broken off."""
+    archive = TemporaryFile(dir=settings.SCRATCH_DIR)  # noqa: SIM115
+    bundles.pack(model, archive)
+    headers = {"Content-Length": str(archive.tell())}
+
+    async def chunks() -> AsyncIterator[bytes]:
+        with archive:
+            archive.seek(0)
+            while chunk := await sync_to_async(archive.read)(CHUNK_BYTES):
+                yield chunk
+
+    return attached(StreamingHttpResponse(chunks(), "application/zip", headers=headers), name)

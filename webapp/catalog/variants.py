@@ -32,7 +32,6 @@ def settings_of(version: Version) -> Settings:
 
 class VariantForm(forms.Form):
     name = forms.CharField(help_text="Keep it to make a new version of this model. Another name makes a new model.")
-    description = forms.CharField(max_length=300, help_text="Coordinators read this when they choose a model.")
     clip = forms.ModelChoiceField(
         Clip.objects.none(),
         empty_label=None,
@@ -43,6 +42,9 @@ class VariantForm(forms.Form):
         required=False,
         label="RAFT weights",
         help_text="For RAFT only: torchvision's raft_small or raft_large checkpoint. Only its tensors are read.",
+    )
+    description = forms.CharField(
+        max_length=300, widget=forms.Textarea({"rows": 2}), help_text="Coordinators read this when they choose a model."
     )
 
     def __init__(self, base: Version, user: User, earlier: Trial | None, data: Any = None, files: Any = None) -> None:

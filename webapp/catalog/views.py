@@ -2,27 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from django import forms
-from django.conf import settings
-from django.core.files import File
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from ml import bundles
 from ml.errors import OnsceneError
 from webapp.accounts.access import SignedInRequest
 from webapp.accounts.admin_views import admin_required, show_or_save
 from webapp.catalog import choosing
 from webapp.catalog.models import Listing, Trial, Version
-from webapp.catalog.rows import model_rows, setting_rows
-from webapp.catalog.transfer import archive_name, import_bundle
+from webapp.catalog.rows import confusion_rows, model_rows, setting_rows
+from webapp.catalog.transfer import archive_name, export_response, import_bundle
 from webapp.catalog.variants import can_vary
 from webapp.catalog.versions import delete_version, model_of, why_kept
-from webapp.downloads import attached, file_response
 
 
 class ImportForm(forms.Form):
@@ -119,9 +114,7 @@ def export(request: SignedInRequest, version_id: int) -> Any:
         model = model_of(version)
     except OnsceneError as error:
         return _version_page(request, version, str(error))
-    archive = TemporaryFile(dir=settings.SCRATCH_DIR)  # noqa: SIM115  # the response closes it once it is sent
-    bundles.pack(model, archive)
-    return attached(file_response(request, File(archive, version.folder), "application/zip"), archive_name(version))
+    return export_response(model, archive_name(version))
 
 
 def _change_catalogue(request: SignedInRequest, change: Callable[[], None]) -> HttpResponse:
@@ -158,6 +151,7 @@ def _version_page(request: SignedInRequest, version: Version, refusal: str = "")
         "model": model,
         "row": next(row for row in model.versions if row.version == version),
         "settings": setting_rows(version),
+        "confusion": confusion_rows(version),
         "can_vary": can_vary(version),
         "why_kept": why_kept(version),
         "trial": Trial.objects.filter(version=version, clip__team=request.user.team).first(),

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from webapp.accounts.access import SignedInRequest
 from webapp.accounts.models import User
-from webapp.analyses.labels import EVENT_NAMES, event_name
+from webapp.analyses.labels import EVENT_NAMES, event_name, own_labels
 from webapp.analyses.models import FINDS_PEOPLE, Analysis
 from webapp.analyses.urgency import Tray
 from webapp.catalog.models import Version
@@ -45,7 +45,7 @@ def _labels(user: User, filters: Filters) -> list[tuple[str, str]]:
     analyses = Analysis.objects.visible_to(user)
     searched = analyses.exclude(FINDS_PEOPLE).order_by("-pk").values_list("labels", flat=True)[:MOST_CHOICES]
     used = Version.objects.filter(Exists(analyses.filter(version=OuterRef("pk"))), starter=False)
-    trained = used.values_list("manifest__labels", flat=True)
+    trained = map(own_labels, used.values_list("manifest__labels", flat=True))
     own = sorted(label for labels in (*searched, *trained) for label in labels)
     return [(label, event_name(label)) for label in dict.fromkeys((*EVENT_NAMES, *own, filters.label)) if label]
 
