@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
+import psutil
 from websockets.sync.client import connect
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -47,15 +48,18 @@ def onscene(data, *arguments, **variables):
 class Process:
     """A command in a process group of its own, which is gone when the block ends."""
 
-    def __init__(self, command, env=None):
-        self.command, self.env = command, env
+    def __init__(self, command, env=None, cwd=ROOT, **options):
+        self.command, self._options = command, {"env": env, "cwd": cwd, **options}
 
     def __enter__(self):
         self._log = tempfile.NamedTemporaryFile("a")
-        self.popen = subprocess.Popen(
-            self.command, env=self.env, cwd=ROOT, stdout=self._log, stderr=self._log, start_new_session=True
-        )
+        self.start()
         return self
+
+    def start(self):
+        """Also after it has ended. The log goes on."""
+        log = self._log
+        self.popen = subprocess.Popen(self.command, stdout=log, stderr=log, start_new_session=True, **self._options)
 
     def __exit__(self, *_):
         self.kill()
@@ -89,23 +93,34 @@ class Process:
             return True
         return False
 
+    def worker_process(self, kind):
+        """None while the supervisor has yet to start it again."""
+        for child in psutil.Process(self.popen.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if child.cmdline()[-2:] == ["workers", kind]:
+                    return child
+        return None
+
 
 class Worker(Process):
-    def __init__(self, data, **variables):
-        super().__init__([*ONSCENE, "worker"], environment(data, **variables))
+    def __init__(self, data, program=ONSCENE, **variables):
+        super().__init__([*program, "worker"], environment(data, **variables))
 
 
 class Server(Process):
-    def __init__(self, data, *arguments, **variables):
-        port = free_port()
-        self.url = f"http://127.0.0.1:{port}"
-        super().__init__([*ONSCENE, "serve", "--port", str(port), *arguments], environment(data, **variables))
+    def __init__(self, data, *arguments, program=ONSCENE, cwd=ROOT, **variables):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        super().__init__([*program, "serve", *arguments, "--port", str(self.port)], environment(data, **variables), cwd)
 
-    def __enter__(self):
-        super().__enter__()
-        self.wait_for(lambda: "Onscene is at" in self.output)
+    def start(self):
+        starts = self.output.count("Onscene is at")
+        super().start()
+        self.wait_for(lambda: self.output.count("Onscene is at") > starts)
         self.health()
-        return self
+
+    def wait_until_healthy(self):
+        self.wait_for(lambda: self.health().status_code == 200)
 
     def health(self):
         return httpx.get(f"{self.url}/healthz", timeout=PATIENCE_S, trust_env=False)
@@ -116,6 +131,25 @@ class Server(Process):
     def socket(self, analysis_id, headers, after=0):
         url = f"{self.url.replace('http', 'ws')}/ws/analyses/{analysis_id}?after={after}"
         return connect(url, additional_headers=headers, proxy=None, open_timeout=PATIENCE_S, max_queue=None)
+
+
+def send_clip(api, path, **choices):
+    """The id of its analysis."""
+    with path.open("rb") as file:
+        return api.post("/api/clips", files={"file": file}, data=choices).raise_for_status().json()["analysis"]
+
+
+def wait_until_done(api, analysis_id):
+    """Its result, once the playback copy is there too."""
+
+    def ended():
+        state = api.get(f"/api/analyses/{analysis_id}").raise_for_status().json()
+        statuses = {state["status"], state["playback"]["status"]}
+        assert statuses <= {"queued", "running", "done"}, state
+        return statuses == {"done"}
+
+    wait_for(ended)
+    return api.get(f"/api/analyses/{analysis_id}/result").json()
 
 
 def bearer(token):

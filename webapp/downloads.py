@@ -3,12 +3,16 @@
 import hashlib
 import re
 from collections.abc import AsyncIterator
+from contextlib import ExitStack
 
 from asgiref.sync import sync_to_async
+from django.db import close_old_connections
 from django.db.models.fields.files import FieldFile
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
+
+from webapp.storage import read_from
 
 CHUNK_BYTES = 256 * 1024
 
@@ -55,7 +59,9 @@ def requested_part(header: str, size: int) -> range | None:
 
 
 async def _chunks(file: FieldFile, part: range) -> AsyncIterator[bytes]:
-    with await sync_to_async(file.open)("rb") as opened:
-        opened.seek(part.start)
+    # A player may hold this open for an hour, and PostgreSQL has only so many connections.
+    await sync_to_async(close_old_connections)()
+    with ExitStack() as stack:
+        opened = await sync_to_async(stack.enter_context)(read_from(str(file), part.start))
         for start in range(part.start, part.stop, CHUNK_BYTES):
             yield await sync_to_async(opened.read)(min(CHUNK_BYTES, part.stop - start))

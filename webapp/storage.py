@@ -8,20 +8,55 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db.models.fields.files import FieldFile
 from django.utils._os import safe_join
 from filelock import FileLock
 
 # Long enough for a clip's other jobs and a report's pictures to find the copy, short enough to spare the disk.
 COPY_KEPT_S = 600
+
+
+class Folder(FileSystemStorage):
+    def _save(self, name: str, content: Any) -> str:
+        """A row will name the file next, so the file must outlast a power cut, and must not be half of one."""
+        try:
+            saved: str = super()._save(name, content)  # type: ignore[misc]
+            path = Path(self.path(saved))
+            for written in (path, path.parent, path.parent.parent):
+                descriptor = os.open(written, os.O_RDONLY)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
+        except OSError:
+            self.delete(name)
+            raise
+        return saved
+
+    @contextmanager
+    def read_from(self, name: str, start: int) -> Iterator[IO[bytes]]:
+        with Path(self.path(name)).open("rb") as file:
+            file.seek(start)
+            yield file
+
+
+def read_from(name: str, start: int = 0) -> AbstractContextManager[IO[bytes]]:
+    """A stream that cannot seek, and that fetches no more than is read."""
+    return default_storage.read_from(name, start)  # type: ignore[attr-defined, no-any-return]
+
+
+def check_bucket() -> None:
+    """Raises StorageUnavailable."""
+    if settings.S3_URL:
+        default_storage.check()  # type: ignore[attr-defined]
 
 
 class _Movable(File):  # type: ignore[type-arg]
@@ -59,6 +94,8 @@ def files_under(name: str) -> Iterator[str]:
 
 def delete_folder(name: str) -> None:
     """With everything in it, and this machine's copies. A folder that is not there is no fault."""
+    if not name.strip("/"):
+        raise ValueError("A folder with no name would be the whole storage.")
     if settings.S3_URL:
         for file in list(files_under(name)):
             default_storage.delete(file)
@@ -97,7 +134,7 @@ def local_folder(name: str) -> Path:
 
 def download(name: str, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with default_storage.open(name) as source, path.open("wb") as target:
+    with read_from(name) as source, path.open("wb") as target:
         shutil.copyfileobj(source, target)
 
 

@@ -1,4 +1,4 @@
-"""One Celery worker process for one kind of job. `onscene serve` and `onscene worker` start these."""
+"""`python -m workers KIND [GPU]`: one Celery worker process. `onscene serve` and `onscene worker` start these."""
 
 import os
 import signal
@@ -18,9 +18,12 @@ def stop_with_parent() -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C while starting needs no traceback
     threading.Thread(target=stop_with_parent, daemon=True).start()
+    kind, *gpu = sys.argv[1:]
+    if gpu:
+        os.environ["CUDA_VISIBLE_DEVICES"] = gpu[0]
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
     django.setup()
 
     from workers.process import run_worker
 
-    run_worker(sys.argv[1])
+    run_worker(kind)

@@ -16,6 +16,7 @@ from webapp.jobs.models import Job
 from webapp.jobs.queue import ClaimLost, report
 from webapp.reports.marks import Marker
 from webapp.reports.models import Export
+from webapp.storage import local_file
 from workers.files import keep_file
 from workers.pace import Pace
 
@@ -44,12 +45,14 @@ def run_export(job: Job) -> Generator[None, None, None]:
                 yield
         if not draft.exists():
             raise BadOptions("That part of the clip has no picture that can be read.")
-        keep_file(job, export, draft, f"{clip.folder}/export-{job.pk}.mp4")
+        keep_file(job, export, draft, f"{clip.folder}/export-{job.claim}.mp4")
 
 
 def _pictures(analysis: Analysis, start_s: float) -> Iterator[Picture]:
     """The playback copy can be read from the middle. Without it, the original is decoded up to there."""
     if start_s and analysis.playback.job.status == Job.Status.DONE:
-        return pictures_from(Path(analysis.playback.file.path), start_s)
-    video = Video(Path(analysis.clip.original.path), analysis.fps)
-    return (picture for picture in video.pictures() if picture.t >= start_s)
+        with local_file(analysis.playback.file) as path:
+            yield from pictures_from(path, start_s)
+    else:
+        with local_file(analysis.clip.original) as path:
+            yield from (picture for picture in Video(path, analysis.fps).pictures() if picture.t >= start_s)

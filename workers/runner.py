@@ -1,20 +1,22 @@
 """Claiming jobs and seeing each to an end."""
 
-import errno
 import logging
 import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
+from pkgutil import resolve_name
+
+from django.db import Error
 
 from ml.errors import OnsceneError
 from webapp.analyses.deletion import remove_deleted_files
 from webapp.jobs import queue
 from webapp.jobs.models import Job
-from workers.analysis import run_analysis
-from workers.export import run_export
-from workers.playback import run_playback
+from webapp.outages import outage_in
+from workers import watchdog
+from workers.outages import sit_out
 from workers.turns import Turns
 
 logger = logging.getLogger(__name__)
@@ -22,11 +24,12 @@ logger = logging.getLogger(__name__)
 MOST_PAUSED = 4  # each keeps its decoder and its latest pictures in memory
 SHORT_LANE_S = 60.0  # of work, after which a job that is not known to be short gives way to those that are
 
-# Each yields wherever the job may be put down and taken up again later.
-STEPS: dict[str, Callable[[Job], Generator[None, None, None]]] = {
-    Job.Kind.ANALYSIS: run_analysis,
-    Job.Kind.PLAYBACK: run_playback,
-    Job.Kind.EXPORT: run_export,
+# Each yields wherever the job may be put down and taken up again later. A worker imports only its own kind's.
+STEPS: dict[str, str] = {
+    Job.Kind.ANALYSIS: "workers.analysis:run_analysis",
+    Job.Kind.PLAYBACK: "workers.playback:run_playback",
+    Job.Kind.EXPORT: "workers.export:run_export",
+    Job.Kind.TRAINING: "workers.training:run_training",
 }
 
 
@@ -57,47 +60,59 @@ class Runner:
         """Run waiting jobs until there are none. So a ring that comes twice, or for a job that is gone, is harmless."""
         try:
             while not self.stopping.is_set() and (job := self._choose()):
-                work = self._works.setdefault(job.pk, Work(job, STEPS[job.kind](job)))
+                work = self._works.setdefault(job.pk, Work(job, resolve_name(STEPS[job.kind])(job)))
                 if job.pushed_at != work.job.pushed_at:
                     work.job.pushed_at, work.in_short_lane_s = job.pushed_at, 0.0
-                with suppress(queue.ClaimLost):
+                try:
                     if queue.claim(work.job):
                         self.job = work.job
                         self._run(work)
+                except queue.ClaimLost:
+                    remove_deleted_files()  # it may have written a last file for a clip that was being deleted
                 self.job = None
                 self._tidy()
         finally:
             self.job = None
             for work in list(self._works.values()):
-                self._drop(work)
+                with suppress(Error):  # with no more heartbeats, the job is soon queued again
+                    self._drop(work)
 
     def _choose(self) -> Job | None:
         return self._turns.choose(queue.open_to(self.kind, self.held), self._clock())
 
     def _run(self, work: Work) -> None:
         """Until the job ends or gives way."""
-        job, looked_s = work.job, self._clock()
+        job = work.job
         try:
-            for _ in work.steps:
-                now_s = self._clock()
-                work.spent_s += now_s - looked_s
-                work.in_short_lane_s += now_s - looked_s
-                looked_s = now_s
-                if work.in_short_lane_s > SHORT_LANE_S:
-                    queue.leave_short_lane(job)
-                    work.in_short_lane_s = 0.0
-                if self.stopping.is_set() or self._choose() != job:
-                    queue.pause(job)
-                    return
+            with watchdog.watching():
+                self._take_steps(work)
         except queue.ClaimLost:
             raise
         except OnsceneError as error:
             queue.fail(job, str(error))
         except Exception as error:
-            queue.fail(job, _in_words(error))  # refused if the clip was deleted, which is no fault to log
-            logger.exception("%s failed", job)
-        else:
-            queue.finish(job)
+            if cause := outage_in(error):
+                logger.warning("%s waits. %s %s", job, cause, error)
+                sit_out(job, cause, self.stopping)
+            else:
+                queue.fail(job, _in_words(error))  # refused if the clip was deleted, which is no fault to log
+                logger.exception("%s failed", job)
+
+    def _take_steps(self, work: Work) -> None:
+        job, looked_s = work.job, self._clock()
+        for _ in work.steps:
+            watchdog.feed()
+            now_s = self._clock()
+            work.spent_s += now_s - looked_s
+            work.in_short_lane_s += now_s - looked_s
+            looked_s = now_s
+            if work.in_short_lane_s > SHORT_LANE_S:
+                queue.leave_short_lane(job)
+                work.in_short_lane_s = 0.0
+            if self.stopping.is_set() or self._choose() != job:
+                queue.pause(job)
+                return
+        queue.finish(job)
 
     def _tidy(self) -> None:
         """Let go of jobs that have ended or gone to another worker, and of the cheapest to redo if too many remain."""
@@ -106,7 +121,6 @@ class Runner:
             self._drop(work)
         if len(self._works) > MOST_PAUSED:
             self._drop(min(self._works.values(), key=lambda work: work.spent_s))
-        remove_deleted_files()  # a job may have written a last file for a clip that was being deleted
 
     def _drop(self, work: Work) -> None:
         del self._works[work.job.pk]
@@ -115,8 +129,6 @@ class Runner:
 
 
 def _in_words(error: Exception) -> str:
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return "The server's disk is full."
     if isinstance(error, MemoryError):
         return "The worker ran out of memory."
     return f"Onscene met an error of its own ({type(error).__name__}). The worker's log has the details."

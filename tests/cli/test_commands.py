@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.processes import ROOT, environment, onscene
 from webapp.cli.analyze import result_names
+from webapp.cli.serve import worker_commands
 
 
 def modules_after(code, data):
@@ -44,9 +45,33 @@ def test_a_busy_port_is_reported_at_once(tmp_path):
     assert refused.returncode == 1 and "Try --port" in refused.stderr
 
 
-def test_a_bad_setting_is_named(tmp_path):
-    refused = onscene(tmp_path, "user", "chief", ONSCENE_URL="onscene.example.org")
-    assert refused.returncode == 1 and refused.stderr.startswith("Error: ONSCENE_URL must be")
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("ONSCENE_URL", "onscene.example.org"),
+        ("ONSCENE_KEEP_DAYS", "0"),
+        ("ONSCENE_S3_URL", "http://127.0.0.1"),
+        ("DATABASE_URL", "localhost/onscene"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, name, value):
+    refused = onscene(tmp_path, "user", "chief", **{name: value})
+    assert refused.returncode == 1 and refused.stderr.startswith(f"Error: {name} must ")
+
+
+def test_each_visible_gpu_gets_an_analysis_worker(tmp_path, monkeypatch):
+    def analysis_workers(device):
+        return [command[5:] for command in worker_commands(device) if command[4] == "analysis"]
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("ONSCENE_DEVICE", "auto")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    assert analysis_workers("auto") == [[]]
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU-a; echo GPU-b; echo GPU-c\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    assert analysis_workers("cpu") == [[]] and analysis_workers("auto") == [["GPU-a"], ["GPU-b"], ["GPU-c"]]
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,0")
+    assert analysis_workers("cuda") == [["2"], ["0"]]
 
 
 @pytest.mark.parametrize(

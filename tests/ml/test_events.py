@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 from hypothesis import given
@@ -31,3 +32,10 @@ def test_an_event_only_grows_and_never_overlaps_another(pattern):
             assert after["start_s"] == before["start_s"] and after["end_s"] > before["end_s"]
             assert (before["status"], after["status"]) != ("likely", "possible")
     assert all(after["start_s"] - before["end_s"] > RULE.join_s for before, after in pairwise(events))
+
+
+@given(st.text("Sw.", max_size=80))
+def test_events_are_exactly_the_runs_that_last_and_likely_only_with_enough_strong_evidence(pattern):
+    runs = [run for run in re.finditer(r"[Sw](\.{0,2}[Sw])*", pattern) if len(run[0].replace(".", "")) >= 2]
+    expected = [(run.start() / 10, run.end() / 10, run[0].count("S") >= 3) for run in runs]
+    assert [(e["start_s"], e["end_s"], e["status"] == "likely") for e in log(pattern)[1]] == expected

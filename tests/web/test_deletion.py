@@ -1,4 +1,5 @@
 import logging
+from pkgutil import resolve_name
 
 import pytest
 from django.apps import apps
@@ -73,7 +74,7 @@ def test_a_running_analysis_can_store_no_more(owner, clip):
 @pytest.mark.parametrize("kind", [Job.Kind.PLAYBACK, Job.Kind.EXPORT])
 def test_a_worker_that_is_writing_video_stops_and_leaves_nothing(kind, owner, clip, monkeypatch, caplog):
     before = stored()
-    analysis, api, real_steps = analysed(owner, clip, *FALL), api_client(owner), STEPS[kind]
+    analysis, api, real_steps = analysed(owner, clip, *FALL), api_client(owner), resolve_name(STEPS[kind])
     if kind == Job.Kind.EXPORT:
         make_playback()
         api.post(f"/api/analyses/{analysis.pk}/exports", {}, "application/json")
@@ -85,7 +86,7 @@ def test_a_worker_that_is_writing_video_stops_and_leaves_nothing(kind, owner, cl
         yield from steps
 
     monkeypatch.setattr("workers.pace.Pace.report_is_due", lambda pace: True)
-    monkeypatch.setitem(STEPS, kind, deleted_meanwhile)
+    monkeypatch.setattr(STEPS[kind].replace(":", "."), deleted_meanwhile)
     Runner(kind).drain()
     assert stored() == before
     assert not [record for record in caplog.records if record.levelno >= logging.ERROR]

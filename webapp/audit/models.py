@@ -13,9 +13,10 @@ class Entry(models.Model):
         DELETION = "deletion"
         ACCOUNT = "account"
         MODEL = "model"
+        HOLD = "hold"
 
     team = models.ForeignKey(Team, models.PROTECT, related_name="+")
-    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # null: the retention period ran out
     action = models.CharField(max_length=20, choices=Action)
     text = models.TextField()
     at = models.DateTimeField(auto_now_add=True)

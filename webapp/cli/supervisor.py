@@ -42,4 +42,5 @@ def _keep_running(command: list[str], stop: threading.Event) -> None:
             except subprocess.TimeoutExpired:
                 child.kill()
         if not stop.wait(RESTART_AFTER_S):
-            logger.warning("%s ended with status %s. Starting it again.", " ".join(command[-2:]), child.returncode)
+            name = " ".join(command[command.index("-m") + 1 :])
+            logger.warning("%s ended with status %s. Starting it again.", name, child.returncode)

@@ -6,6 +6,7 @@ from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
 
+from ml.errors import BadOptions
 from webapp.accounts.access import SignedInRequest
 from webapp.analyses.models import Clip
 from webapp.audit.models import Entry
@@ -15,6 +16,7 @@ from webapp.incidents.origin import correct_origin, origin_of, restore_origin
 from webapp.incidents.overview import Overview, overview_of
 from webapp.incidents.schemas import Candidate, IncidentIn, IncidentOut, OriginIn, OriginOut
 from webapp.review.schemas import ONE_LINE, Step
+from webapp.upkeep.retention import set_hold
 
 LISTED = 100
 
@@ -59,9 +61,25 @@ def rename_incident(request: SignedInRequest, incident_id: int, renamed: Inciden
 def delete_incident(request: SignedInRequest, incident_id: int) -> Status[None]:
     """Its share links end. Its clips stay."""
     incident = find_incident(request, incident_id)
+    if incident.on_hold:
+        raise BadOptions("This incident is on hold. End the hold first.")
     with transaction.atomic():
         Entry.record(request.user, Entry.Action.DELETION, f"Deleted the incident {incident.name}")
         incident.delete()
+    return Status(204, None)
+
+
+@router.put("/incidents/{int:incident_id}/hold", response={204: None})
+def hold_incident(request: SignedInRequest, incident_id: int) -> Status[None]:
+    """Its clips outlast the retention period, for as long as they are in it."""
+    set_hold(find_incident(request, incident_id), True, request.user)
+    return Status(204, None)
+
+
+@router.delete("/incidents/{int:incident_id}/hold", response={204: None})
+def release_incident(request: SignedInRequest, incident_id: int) -> Status[None]:
+    """Those of its clips that are past the retention period are deleted within a minute."""
+    set_hold(find_incident(request, incident_id), False, request.user)
     return Status(204, None)
 
 

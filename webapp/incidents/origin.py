@@ -12,6 +12,7 @@ from ml.video.tags import read_tags
 from webapp.accounts.models import User
 from webapp.analyses.models import Clip
 from webapp.audit.models import Entry
+from webapp.storage import local_file
 
 SOURCE_WORDS: dict[str, str] = {
     Clip.Source.FILE: "From the file",
@@ -77,7 +78,8 @@ def correct_origin(clip: Clip, user: User, given: dict[str, Any]) -> None:
 
 
 def restore_origin(clip: Clip, user: User) -> None:
-    read_origin(clip, Path(clip.original.path))
+    with local_file(clip.original) as path:
+        read_origin(clip, path)
     _save(clip, user, ["Went back to what the file says"])
 
 

@@ -33,6 +33,7 @@ class ClipOverview(Origin):
 class Overview(TypedDict):
     id: int
     name: str
+    on_hold: bool
     starts_at: datetime | None
     clips: list[ClipOverview]
     time_per_action: list[ActionTime]
@@ -56,6 +57,7 @@ def overview_of(incident: Incident) -> Overview:
     return Overview(
         id=incident.pk,
         name=incident.name,
+        on_hold=incident.on_hold,
         starts_at=clips[0]["recorded_at"] if clips else None,
         clips=clips,
         time_per_action=time_per_action((clip["offset_s"], clip["events"]) for clip in clips),

@@ -19,6 +19,7 @@ class IncidentOut(Schema):
     id: int
     name: str
     created_at: datetime
+    on_hold: bool
     clip_count: int = 0
     starts_at: datetime | None = None
 

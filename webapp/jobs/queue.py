@@ -129,13 +129,31 @@ def recover(kind: str) -> None:
     now = timezone.now()
     silent = Job.objects.filter(kind=kind, status=Job.Status.RUNNING, heartbeat_at__lt=now - SILENT_AFTER)
     with transaction.atomic():
-        hopeless = silent.filter(interruptions__gte=MOST_INTERRUPTIONS - 1)
-        hopeless.update(status=Job.Status.FAILED, cause=KEEPS_CRASHING, left_s=None, ended_at=now)
-        silent.update(status=Job.Status.QUEUED, claim=None, interruptions=F("interruptions") + 1, left_s=None)
+        _count_interruption(silent, KEEPS_CRASHING)
         Worker.objects.filter(seen_at__lt=now - SILENT_AFTER).delete()
+
+
+def interrupt(job: Job, cause: str) -> None:
+    """For a job that met an outage. It is queued again, or fails with `cause` if that keeps happening."""
+    with transaction.atomic():
+        _count_interruption(_held([job]), cause)
+        transaction.on_commit(partial(ring_watchers, job.pk))
+
+
+def _count_interruption(jobs: QuerySet[Job], cause: str) -> None:
+    hopeless = jobs.filter(interruptions__gte=MOST_INTERRUPTIONS - 1)
+    hopeless.update(status=Job.Status.FAILED, cause=cause, left_s=None, ended_at=timezone.now())
+    jobs.update(
+        status=Job.Status.QUEUED, claim=None, heartbeat_at=None, interruptions=F("interruptions") + 1, left_s=None
+    )
 
 
 def worker_state(kind: str) -> WorkerState:
     alive = Worker.objects.filter(kind=kind, seen_at__gte=timezone.now() - SILENT_AFTER)
     ready = list(alive.values_list("ready", flat=True))
     return "ready" if any(ready) else "starting" if ready else "absent"
+
+
+def kinds_not_ready(host: str) -> list[str]:
+    ready = Worker.objects.filter(name__endswith=f"@{host}", ready=True, seen_at__gte=timezone.now() - SILENT_AFTER)
+    return sorted(set(Job.Kind.values) - set(ready.values_list("kind", flat=True)))

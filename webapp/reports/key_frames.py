@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 from ml.video.overlay import Blur, as_jpeg, render
 from ml.video.seek import pictures_from
@@ -12,6 +11,7 @@ from webapp.jobs.models import Job
 from webapp.reports.marks import Marker, caption_of
 from webapp.reports.summary import by_importance
 from webapp.review.corrected import ReviewedEvent
+from webapp.storage import local_file
 
 MOST_PER_CLIP, MOST_PER_REPORT = 6, 24
 AFTER_START_S = 1.0  # an event's first frame often still shows what came before
@@ -48,7 +48,8 @@ def draw_key_frame(analysis: Analysis, at_ms: int, blur: Blur) -> bytes | None:
     if not has_pictures(analysis):
         return None
     # The picture on show at that moment may date from before the event, so take the next one.
-    pair = list(islice(pictures_from(Path(analysis.playback.file.path), at_ms / 1000), 2))
+    with local_file(analysis.playback.file) as path:
+        pair = list(islice(pictures_from(path, at_ms / 1000), 2))
     if not pair:
         return None
     picture = pair[0] if pair[0].t >= at_ms / 1000 else pair[-1]

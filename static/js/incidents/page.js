@@ -5,6 +5,7 @@ import { capitalised } from "../format.js";
 import { onThemeChange } from "../theme.js";
 import { drawActions } from "./actions.js";
 import { setUpClips } from "./clips.js";
+import { setUpHold } from "./hold.js";
 import { setUpManaging } from "./manage.js";
 import { setUpPanel } from "./panel.js";
 import { exactTime } from "./times.js";
@@ -20,6 +21,7 @@ const labels = {
 };
 const showClips = setUpClips(url, labels, load);
 const [showClock, showOffClock] = [setUpPanel(byId("on-clock"), labels), setUpPanel(byId("off-clock"), labels)];
+const showHold = setUpHold(url, load);
 let incident = null;
 
 function show() {
@@ -35,6 +37,7 @@ function show() {
   showOffClock(clips.filter((clip) => clip.offset_s === null), incident.postures_off_clock);
   drawActions(incident.time_per_action, labels);
   showClips(clips);
+  showHold(incident.on_hold);
 }
 
 async function load() {
