@@ -1,6 +1,5 @@
 """A model's bundle as a whole: what identifies it, and as the zip that carries it to another machine."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import IO
@@ -10,6 +9,7 @@ from safetensors import SafetensorError, safe_open
 
 from ml.architectures import ARCHITECTURES
 from ml.archives import BadArchive, unzip
+from ml.digests import digest, file_digest
 from ml.model import LONGEST_LABEL, MANIFEST, Model
 
 MOST_BYTES = 2_000_000_000  # twice the largest of the papers' networks
@@ -31,9 +31,8 @@ def digest_of(model: Model) -> str:
     """Of all that decides its results. Its name, description and card do not."""
     known = model.model_dump(mode="json", include={"architecture", "settings", "labels"})
     for path in files_of(model):
-        with path.open("rb") as file:
-            known[f"/{path.relative_to(model.folder).as_posix()}"] = hashlib.file_digest(file, "sha256").hexdigest()
-    return hashlib.sha256(json.dumps(known, sort_keys=True).encode()).hexdigest()
+        known[f"/{path.relative_to(model.folder).as_posix()}"] = file_digest(path)
+    return digest(known)
 
 
 def pack(model: Model, archive: Path | IO[bytes]) -> None:
@@ -73,7 +72,7 @@ def _fault(path: Path) -> str | None:
     if path.suffix != ".safetensors":
         return "is neither JSON nor safetensors, and a bundle holds nothing else"
     try:
-        safe_open(path, "numpy")  # type: ignore[no-untyped-call]
+        safe_open(path, "numpy")
     except (SafetensorError, OSError) as error:
         return f"is damaged, or is a pickle or another format under a safetensors name ({error})"
     return None

@@ -1,6 +1,5 @@
 """Adding a version to the catalogue, reaching its files, and deleting it."""
 
-import hashlib
 import re
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from django.db import transaction
 from django.db.models import ProtectedError
 
 from ml.bundles import digest_of, size_of
+from ml.digests import digest
 from ml.errors import BadOptions, ModelUnavailable
 from ml.model import Model
 from ml.registry import MODELS
@@ -91,7 +91,7 @@ def model_of(version: Version) -> Model:
 
 def shipped_digest(model: Model) -> str:
     """A built-in model is mostly code, so a release that changes what it does raises its version."""
-    return hashlib.sha256(f"{model.version} {digest_of(model)}".encode()).hexdigest()
+    return digest(model.version, digest_of(model))
 
 
 def why_kept(version: Version) -> str | None:

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
@@ -18,6 +17,7 @@ from webapp.catalog.rows import confusion_rows, model_rows, setting_rows
 from webapp.catalog.transfer import archive_name, export_response, import_bundle
 from webapp.catalog.variants import can_vary
 from webapp.catalog.versions import delete_version, model_of, why_kept
+from webapp.training.scores import warning_for
 
 
 class ImportForm(forms.Form):
@@ -47,6 +47,8 @@ def version(request: SignedInRequest, version_id: int) -> HttpResponse:
 @require_POST
 def promote(request: SignedInRequest, version_id: int) -> HttpResponse:
     version = find_version(version_id)
+    if "confirmed" not in request.POST and (warning := warning_for(version)):
+        return _ask(request, version, f"Promote {version}?", warning, "Promote anyway")
     return _change_version(request, version, lambda: choosing.promote(version, request.user))
 
 
@@ -108,7 +110,7 @@ def import_version(request: SignedInRequest) -> HttpResponse:
 
 @admin_required
 @require_safe
-def export(request: SignedInRequest, version_id: int) -> Any:
+def export(request: SignedInRequest, version_id: int) -> HttpResponseBase:
     version = find_version(version_id)
     try:
         model = model_of(version)

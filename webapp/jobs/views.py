@@ -11,7 +11,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
     """200 once a clip that is uploaded now would be analysed."""
     checks = {"database": True, "broker": True, "worker": False}
     try:
-        checks["worker"] = all(worker_state(kind) == "ready" for kind in Job.Kind.values)
+        checks["worker"] = all(worker_state(kind) == "ready" for kind in Job.Kind.values if kind != Job.Kind.TRAINING)
     except DatabaseError:
         checks["database"] = False
     try:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -10,7 +11,8 @@ from django.conf import settings
 
 from ml.bundles import MOST_BYTES
 from webapp.accounts.access import scope_headers, user_of
-from webapp.uploads.limits import FORM_FIELDS_BYTES, MAX_PART_BYTES, file_too_large
+from webapp.uploads.limits import FORM_FIELDS_BYTES, MAX_PART_BYTES, SPARE_DISK_BYTES, file_too_large
+from webapp.uploads.parts import NO_ROOM
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -35,8 +37,11 @@ class BodyGate:
             if admins_limit and user and user.is_admin:
                 upload_limit = admins_limit
         most_bytes, cause = upload_limit or (settings.FILE_UPLOAD_MAX_MEMORY_SIZE, "The request is too large.")
-        if int(headers.get("content-length", 0)) > most_bytes:
+        stated_bytes = int(headers.get("content-length", 0))
+        if stated_bytes > most_bytes:
             return await _refuse(send, 413, cause)
+        if upload_limit and stated_bytes + SPARE_DISK_BYTES > shutil.disk_usage(settings.SCRATCH_DIR).free:
+            return await _refuse(send, 507, NO_ROOM)
         seen_bytes = 0
 
         async def receive_up_to_limit() -> Message:
@@ -65,6 +70,8 @@ def _admins_limit(method: str, path: str) -> tuple[int, str] | None:
     """For the routes that take a large file from an admin. Anybody else has the ordinary limit there."""
     if method == "POST" and re.fullmatch(r"/models/(import|versions/[0-9]+/variant|trials/[0-9]+/edit)", path):
         return MOST_BYTES + FORM_FIELDS_BYTES, f"A model's file may have at most {MOST_BYTES / 1e9:g} GB."
+    if (method, path) == ("POST", "/api/data-sets"):
+        return settings.MAX_UPLOAD_BYTES + FORM_FIELDS_BYTES, file_too_large()
     return None
 
 
