@@ -40,14 +40,20 @@ def write_clip(
     tags=None,
     index_first=False,
     draw=picture,
+    encoding=None,
+    muxing=None,
+    first_number=0,
 ):
-    """`rotation` is anticlockwise, and `mirror` is applied after it. `sound` names an audio codec."""
+    """`rotation` is anticlockwise, and `mirror` is applied after it. `sound` names an audio codec.
+
+    `encoding` and `muxing` are further options for FFmpeg.
+    """
     times = [number / fps for number in range(30)] if times is None else times
-    with av.open(str(path), "w", container_options={"movflags": "+faststart"} if index_first else {}) as output:
+    muxing = ({"movflags": "+faststart"} if index_first else {}) | (muxing or {})
+    with av.open(str(path), "w", container_options=muxing) as output:
         output.metadata.update(tags or {})
-        stream = output.add_stream(
-            codec, fps, {"crf": "10", "g": "10"} if codec == "libx264" else {"qmax": "2", "qmin": "1"}
-        )
+        quality = {"crf": "10", "g": "10"} if codec == "libx264" else {"qmax": "2", "qmin": "1"}
+        stream = output.add_stream(codec, fps, quality | (encoding or {}))
         stream.width, stream.height = size
         stream.pix_fmt = pix_fmt
         tick = Fraction(1, 1000 if codec == "libx264" else fps)
@@ -58,7 +64,7 @@ def write_clip(
             stream.codec_context.sample_aspect_ratio = pixel_shape
         packets = _tone(output.add_stream(sound, 48000, layout="mono"), times[0], times[-1]) if sound else []
         for number, t in enumerate(times):
-            image = draw(number, size)
+            image = draw(first_number + number, size)
             frame = av.VideoFrame.from_ndarray(image, "rgb24" if image.ndim == 3 else pix_fmt)
             frame.pts, frame.time_base = round(t / tick), tick
             packets += stream.encode(frame)

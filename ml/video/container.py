@@ -1,5 +1,6 @@
 """Opening a file as video and as nothing else."""
 
+import re
 from pathlib import Path
 
 import av
@@ -11,14 +12,15 @@ from ml.errors import BadVideo
 
 # Playlists and concat lists are left out, so that an upload cannot make FFmpeg open another file or an address.
 FORMATS = (
-    "mov,matroska,avi,asf,flv,mpeg,mpegts,mxf,ogg,dv,dhav,ivf,nut,yuv4mpegpipe,gif,apng,"
-    "h264,hevc,mpegvideo,m4v,mjpeg,obu,image2,jpeg_pipe,png_pipe"
+    "mov,matroska,avi,asf,flv,live_flv,mpeg,mpegts,mxf,ogg,dv,dhav,ivf,nut,yuv4mpegpipe,gif,apng,"
+    "h264,hevc,vvc,mpegvideo,m4v,mjpeg,mpjpeg,obu,image2,jpeg_pipe,png_pipe"
 )
 MP4_SIGNATURE = slice(4, 8), b"ftyp"
 
 
 def open_container(path: Path) -> InputContainer:
     options = {"format_whitelist": FORMATS, "protocol_whitelist": "file", "pattern_type": "none"}
+    options["fflags"] = "+genpts+sortdts"  # an AVI is then read by its index, so that damage does not shift its times
     try:
         return av.open(f"file:{path.resolve()}", container_options=options, metadata_errors="replace")
     except (av.FFmpegError, OSError):
@@ -45,7 +47,28 @@ def main_stream(container: InputContainer) -> VideoStream:
     if not streams:
         raise BadVideo("The file has sound but no picture." if container.streams.audio else "The file has no picture.")
 
+    longest_s = max(own_end_s(stream) or 0 for stream in streams)
+
     def rank(stream: VideoStream) -> tuple[bool, int]:
-        return stream.codec_context.name not in ("mjpeg", "png"), stream.width * stream.height
+        end_s = own_end_s(stream)
+        lasts = end_s >= longest_s / 2 if end_s else stream.codec_context.name not in ("mjpeg", "png")
+        return lasts and not _is_slides(stream), stream.width * stream.height
 
     return max(streams, key=rank)
+
+
+def _is_slides(stream: VideoStream) -> bool:
+    """A cover or the chapters' pictures, which are held for the length of the clip."""
+    return (
+        stream.frames == 1 or (stream.average_rate or 1) < 1 or bool(stream.disposition & Disposition.timed_thumbnails)
+    )
+
+
+def own_end_s(stream: VideoStream) -> float | None:
+    """Where the stream says that it ends, on the file's own clock."""
+    clock = re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", ""))
+    if clock and stream.container.format.name.startswith("matroska"):
+        return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
+    if stream.duration and stream.time_base:
+        return float(((stream.start_time or 0) + stream.duration) * stream.time_base)
+    return None

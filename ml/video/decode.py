@@ -1,171 +1,117 @@
 """A clip as a sequence of pictures with steadily rising times, whatever its headers claim."""
 
-import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, pairwise
+from math import inf
 from pathlib import Path
 
-import av
 import numpy as np
 from av import VideoFrame
-from av.container import InputContainer
-from av.format import Flags
-from av.video.stream import VideoStream
 
-from ml.errors import BadVideo
 from ml.types import Gap, Timing
-from ml.video.container import main_stream, open_container
-from ml.video.picture import Orientation, Picture, Scaler, Size
+from ml.video.clock import Clock, ClockJump, longest_step_s
+from ml.video.container import open_container
+from ml.video.fields import deinterlaced
+from ml.video.limits import LONGEST_S
+from ml.video.picture import Picture, Scaler, Size
+from ml.video.probe import LEAST_LOSS_S, lost_at_end_s, probe
+from ml.video.reader import Decoded, Reader
 
-ASSUMED_FPS = 25.0
-# In a transport stream a longer step is the clock being reset, not time passing.
-CLOCK_JUMP_S = 10.0
-# Sound often runs on a little after the picture, so a smaller shortfall against the header is not a loss.
-LEAST_LOSS_S = 1.0
 UNREADABLE = "unreadable"
-STILL_FORMATS = ("image2", "jpeg_pipe", "png_pipe")
-# A photograph is one frame that lasts a second: long enough to play, and for what it shows to be an event.
-PHOTOGRAPH_FPS = 1.0
+DAMAGED = "damaged picture"  # it is analysed all the same, but nothing can be ruled out in it
+NOT_RECORDED = "no picture recorded"
+TOO_LONG = "past the limit on length"
 
 
 class Video:
-    """Opening decodes one frame, so a file that cannot be read raises BadVideo at once.
+    """Opening decodes one frame, so a file that cannot be read, or is past a limit, raises BadVideo at once.
 
     `fps` gives the true capture rate and overrides the file's timing. While `pictures` runs, `end_s` is where
-    the latest picture ends and `gaps` lists what could not be read.
+    the latest picture ends, `gaps` lists what could not be read, and `jumps` where the file's clock was closed up.
     """
 
     def __init__(self, path: Path, fps: float | None = None) -> None:
         self.path = path
-        with open_container(path) as container:
-            stream = main_stream(container)
-            frames = (frame for frame, _ in _decode(container, stream) if frame)
-            first = next(frames, None)
-            if first is None:
-                raise BadVideo("The file has no picture that can be decoded. It may be damaged or encrypted.")
-            self.orientation = Orientation.of(first)
-            # Phones put a preview, a gain map or a short film after a photograph. More of the same is Motion JPEG.
-            self.photograph = container.format.name in STILL_FORMATS and not any(_alike(first, f) for f in frames)
-            pixel_shape = 1 if self.photograph else stream.sample_aspect_ratio or 1  # viewers ignore a JPEG's density
-            shown = (round(first.width * pixel_shape), first.height)
-            self.width, self.height = reversed(shown) if self.orientation.transposed else shown
-            untimed = first.pts is None or _has_flag(container, Flags.no_timestamps)
-            self.timing: Timing = "given" if fps else "assumed" if untimed else "file"
-            self.start_s = 0.0 if untimed else first.time  # on the file's own clock
-            file_fps = float(
-                (stream.guessed_rate if untimed else stream.average_rate or stream.guessed_rate) or ASSUMED_FPS
-            )
-            claimed_s = None if untimed else _claimed_s(container, stream)
-            if self.photograph:
-                file_fps, claimed_s = PHOTOGRAPH_FPS, 1 / PHOTOGRAPH_FPS
-            self.fps = fps or file_fps
-            self.claimed_s = claimed_s and claimed_s * file_fps / self.fps
+        self.probed = probed = probe(path)
+        self.orientation, self.photograph = probed.orientation, probed.photograph
+        self.width, self.height = probed.size
+        self.timing: Timing = "given" if fps else "assumed" if probed.untimed else "file"
+        self.fps = fps or probed.fps
+        self.claimed_s = probed.length_s and probed.length_s * probed.fps / self.fps
         self.end_s = 0.0
         self.gaps: list[Gap] = []
+        self.jumps: list[ClockJump] = []
         self._bytes_read = 0
 
     @property
     def size(self) -> Size:
         return self.width, self.height
 
+    def scaler(self) -> Scaler:
+        return Scaler(self.orientation, self.probed.white_nits)
+
     def progress(self, t: float) -> float:
         """How far through the clip `t` is. Without a duration, this goes by how much of the file has been read."""
         if self.claimed_s and self.claimed_s >= self.end_s:
             return min(t / self.claimed_s, 1.0)
-        return min(t / self.end_s * self._bytes_read / self.path.stat().st_size, 1.0) if self.end_s else 0.0
+        return min(t / self.end_s * self._bytes_read / self.probed.bytes, 1.0) if self.end_s else 0.0
 
-    def pictures(self) -> Iterator[Picture]:
-        self.end_s, self.gaps, self._bytes_read = 0.0, [], 0
-        scaler, contrast = Scaler(self.orientation), _Contrast()
-        damaged = False
+    def seen_until_s(self, t: float, next_s: float | None) -> float:
+        """How long the picture at `t` stands for the scene: until the next one in use, or until frames are missing."""
+        missing = (gap["start_s"] for gap in self.gaps[-2:] if gap["start_s"] > t and gap["end_s"] == next_s)
+        return next(missing, next_s or self.end_s)
+
+    def pictures(self, from_s: float = 0.0) -> Iterator[Picture]:
+        """With `from_s`, pictures before it are left out where that saves decoding them. The times stay the same."""
+        self.end_s, self.gaps, self.jumps = 0.0, [], []
+        probed, scaler, contrast = self.probed, self.scaler(), _Contrast()
+        skips = from_s > 0 and self.timing == "file" and probed.stamped
         with open_container(self.path) as container:
-            clock = _Clock(self.fps, self.timing == "file", _has_flag(container, Flags.ts_discont))
-            for frame, size in islice(_decode(container, main_stream(container)), 1 if self.photograph else None):
-                self._bytes_read += size
-                if frame is None:
-                    damaged = True
-                    continue
-                t = clock.time_of(frame)
-                if clock.was_reset and clock.may_reset:
-                    self.claimed_s = None  # such a file's duration is only its last timestamp less its first
-                if damaged and t > self.end_s + clock.step_s / 2:
-                    self.gaps.append(Gap(start_s=self.end_s, end_s=t, cause=UNREADABLE))
-                damaged = False
-                self.end_s = round(t + clock.step_s, 3)
-                yield Picture(t, contrast.keep(frame), scaler)
-        if self.photograph and not _is_whole(self.path):
-            self.gaps.append(Gap(start_s=0.0, end_s=self.end_s, cause=UNREADABLE))
-        lost_s = (self.claimed_s or 0) - self.end_s
-        if damaged or lost_s > LEAST_LOSS_S:
-            self.gaps.append(
-                Gap(start_s=self.end_s, end_s=round(self.end_s + max(lost_s, 1 / self.fps), 3), cause=UNREADABLE)
-            )
+            reader = Reader(container, probed.fps)
+            frames = islice(reader.frames(probed.start_s + from_s if skips else None), 1 if self.photograph else None)
+            for t, each in self._timed(deinterlaced(frames), reader):
+                self._bytes_read = reader.position
+                yield Picture(t, contrast.keep(each.frame), scaler, each.shape / probed.shape)
 
+    def _timed(self, frames: Iterator[Decoded], reader: Reader) -> Iterator[tuple[float, Decoded]]:
+        probed = self.probed
+        clock = Clock(probed.fps, probed.start_s if probed.stamped else None)
+        number, smeared = -1, False
+        if probed.lost_at_start_s > LEAST_LOSS_S:
+            self._add_gap(0.0, 1 / self.fps, UNREADABLE)
+        for each, following in pairwise(chain(frames, [None])):
+            assert each
+            due_s = clock.end_s
+            t = clock.time_of(each.stamp_s, following.stamp_s if following else None, each.jump, each.failures)
+            if t > LONGEST_S:
+                return self._add_gap(self.end_s, self.end_s + 1 / self.fps, TOO_LONG)
+            missing = int((t - due_s) * probed.fps + 0.25) if number >= 0 else 0
+            in_doubt = each.in_doubt or each.patched or smeared
+            lost = missing > 0 and (in_doubt or missing / probed.fps > longest_step_s(probed.fps))
+            number += 1 + (missing if lost else 0)
+            if self.timing == "given":
+                t = round(number / self.fps, 3)
+            elif clock.jumped_s:
+                self.jumps.append(ClockJump(t=t, by_s=round(clock.jumped_s, 3)))
+            if clock.jumped_s:
+                self.claimed_s = None  # such a file's duration is only its last timestamp less its first
+            if lost:
+                self._add_gap(self.end_s, t, UNREADABLE if in_doubt else NOT_RECORDED)
+            smeared = each.patched or (not each.key and (smeared or (lost and in_doubt)))
+            if smeared:
+                self._add_gap(t, t + 1 / self.fps, DAMAGED)
+            self.end_s = round(t + 1 / self.fps, 3)
+            yield t, each
+        lost_s = lost_at_end_s(self.path, probed, reader, clock.end_s if self.claimed_s else inf)
+        if lost_s is not None:
+            start_s = 0.0 if self.photograph else self.end_s
+            self._add_gap(start_s, start_s + max(lost_s * probed.fps, 1) / self.fps, UNREADABLE)
+        return None
 
-def _decode(container: InputContainer, stream: VideoStream) -> Iterator[tuple[VideoFrame | None, int]]:
-    """Each frame with the bytes read for it. None marks data that could not be decoded."""
-    size = 0
-    try:
-        for packet in container.demux(stream):
-            size += packet.size
-            try:
-                frames = stream.decode(packet)
-            except av.FFmpegError:
-                yield None, 0
-                continue
-            for frame in frames:
-                yield frame, size
-                size = 0
-    except av.FFmpegError:
-        yield None, 0
-
-
-def _is_whole(photograph: Path) -> bool:
-    """Unless told to be strict, FFmpeg fills in the missing part of a JPEG and says nothing."""
-    with open_container(photograph) as container:
-        stream = main_stream(container)
-        stream.codec_context.options = {"err_detect": "explode"}
-        return next(_decode(container, stream), (None, 0))[0] is not None
-
-
-def _alike(one: VideoFrame, other: VideoFrame) -> bool:
-    return (one.width, one.height, one.format.name) == (other.width, other.height, other.format.name)
-
-
-def _has_flag(container: InputContainer, flag: Flags) -> bool:
-    return bool(container.format.flags & flag.value)  # type: ignore[operator]  # PyAV's stub mistypes the value
-
-
-def _claimed_s(container: InputContainer, stream: VideoStream) -> float | None:
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    # Matroska keeps a track's own length, which may be shorter than the sound's, in a tag.
-    if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
-        end_s = int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
-        return max(end_s - float((stream.start_time or 0) * (stream.time_base or 0)), 0.0)
-    return container.duration / av.time_base if container.duration else None
-
-
-class _Clock:
-    """Seconds from the first frame, rising even where timestamps are missing, repeated or reset."""
-
-    def __init__(self, fps: float, follow_file: bool, may_reset: bool) -> None:
-        self.step_s = 1 / fps
-        self._follow_file, self.may_reset = follow_file, may_reset
-        self.was_reset = False
-        self._t = -self.step_s
-        self._origin_s: float | None = None
-
-    def time_of(self, frame: VideoFrame) -> float:
-        if not self._follow_file or frame.pts is None:
-            self._t += self.step_s
-            return round(self._t, 3)
-        step_s = 0.0 if self._origin_s is None else frame.time - self._origin_s - self._t
-        if self._origin_s is None or step_s < -CLOCK_JUMP_S / 10 or (self.may_reset and step_s > CLOCK_JUMP_S):
-            self.was_reset = self._origin_s is not None
-            self._origin_s = frame.time - self._t - self.step_s
-        self._t = max(frame.time - self._origin_s, self._t + 0.001)
-        return round(self._t, 3) + 0.0
+    def _add_gap(self, start_s: float, end_s: float, cause: str) -> None:
+        if self.gaps and self.gaps[-1]["cause"] == cause and self.gaps[-1]["end_s"] >= self.end_s > 0:
+            start_s = self.gaps.pop()["start_s"]
+        self.gaps.append(Gap(start_s=start_s, end_s=round(end_s, 3), cause=cause))
 
 
 class _Contrast:

@@ -1,6 +1,6 @@
 """One decoded frame, turned into the picture that a player would show, at any size and only when asked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import cv2
@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 Image = NDArray[np.uint8]
 Size = tuple[int, int]  # width, height
 
+SAME_SHAPE = 0.03  # encoders round a size up to whole blocks: 1088 lines for 1080
 PQ, HLG = 16, 18  # transfer characteristics, ITU-T H.273
+WHITE_NITS = (100.0, 203.0)  # in footage that was converted from SDR, and as cameras record it (ITU-R BT.2408)
 BT2020_TO_BT709 = np.array([[1.660, -0.588, -0.073], [-0.125, 1.133, -0.008], [-0.018, -0.101, 1.119]])
 
 
@@ -39,16 +41,24 @@ class Orientation:
 class Scaler:
     """Shared by the frames of one clip: FFmpeg's scaler is slow to set up, so one is kept for each size."""
 
-    def __init__(self, orientation: Orientation) -> None:
-        self._orientation = orientation
+    def __init__(self, orientation: Orientation, white_nits: float = WHITE_NITS[1]) -> None:
+        self._orientation, self.white_nits = orientation, white_nits
         self._reformatters: dict[tuple[Size, str], VideoReformatter] = {}
 
-    def convert(self, frame: VideoFrame, size: Size, pixel_format: str) -> Image:
-        width, height = reversed(size) if self._orientation.transposed else size
+    def convert(self, frame: VideoFrame, size: Size, pixel_format: str, widening: float = 1.0) -> Image:
+        """A frame whose shape is `widening` times as wide as the clip's gets black bars, as in a player."""
+        whole_width, whole_height = reversed(size) if self._orientation.transposed else size
+        width, height = whole_width, whole_height
+        if abs(widening - 1) > SAME_SHAPE:
+            width, height = max(round(width * min(widening, 1)), 1), max(round(height / max(widening, 1)), 1)
         reformatter = self._reformatters.setdefault((size, pixel_format), VideoReformatter())
         smoothing = "AREA" if width < frame.width else "BICUBIC"
         scaled = reformatter.reformat(frame, width, height, pixel_format, interpolation=smoothing, threads=1)
-        return self._orientation.apply(np.asarray(scaled.to_ndarray(), np.uint8))
+        image = np.asarray(scaled.to_ndarray(), np.uint8)
+        if (width, height) != (whole_width, whole_height):
+            bars = [(spare // 2, spare - spare // 2) for spare in (whole_height - height, whole_width - width)]
+            image = np.pad(image, [*bars, (0, 0)][: image.ndim])
+        return self._orientation.apply(image)
 
 
 @dataclass(frozen=True)
@@ -56,23 +66,43 @@ class Picture:
     t: float
     frame: VideoFrame
     scaler: Scaler
+    widening: float = 1.0
+    # Read once, because PyAV clears the frame's tags while it scales, which another thread could see.
+    transfer: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "transfer", self.frame.color_trc)
 
     def rgb(self, size: Size) -> Image:
-        image = self.scaler.convert(self.frame, size, "rgb24")
-        if self.frame.color_trc in (PQ, HLG):
-            # Converting the primaries after the curve is not exact, but keeps this to two 8-bit passes.
-            return np.asarray(
-                cv2.transform(cv2.LUT(image, _tone_curve(self.frame.color_trc)), BT2020_TO_BT709), np.uint8
-            )
-        return image
+        image = self._toned(self.scaler.convert(self.frame, size, "rgb24", self.widening))
+        # Converting the primaries after the curve is not exact, but keeps this to two 8-bit passes.
+        return np.asarray(cv2.transform(image, BT2020_TO_BT709), np.uint8) if self.transfer in (PQ, HLG) else image
 
     def grey(self, size: Size) -> Image:
-        return self.scaler.convert(self.frame, size, "gray")
+        return self._toned(self.scaler.convert(self.frame, size, "gray", self.widening))
+
+    def _toned(self, image: Image) -> Image:
+        if self.transfer not in (PQ, HLG):
+            return image
+        return np.asarray(cv2.LUT(image, _tone_curve(self.transfer, self.scaler.white_nits)), np.uint8)
+
+
+def white_nits(frame: VideoFrame) -> float:
+    """How bright white is in an HDR clip, going by the brightest parts of one frame."""
+    if frame.color_trc not in (PQ, HLG):
+        return WHITE_NITS[1]
+    brightest = np.percentile(Scaler(Orientation()).convert(frame, (64, 64), "gray"), 99)
+    return round(float(np.clip(_nits(frame.color_trc)[int(brightest)], *WHITE_NITS)))
 
 
 @cache
-def _tone_curve(transfer: int) -> Image:
-    """HDR signal to SDR signal, with the curves of ITU-R BT.2100 and reference white at 203 cd/m2."""
+def _tone_curve(transfer: int, white_nits: float) -> Image:
+    """HDR signal to SDR signal. What is brighter than white is rolled off."""
+    return np.asarray(np.round(255 * np.tanh(_nits(transfer) / white_nits) ** (1 / 2.4)), np.uint8)
+
+
+def _nits(transfer: int) -> NDArray[np.float64]:
+    """For each 8-bit level, by the curves of ITU-R BT.2100."""
     signal = np.linspace(0, 1, 256)
     if transfer == PQ:
         root = signal ** (1 / 78.84375)
@@ -80,7 +110,7 @@ def _tone_curve(transfer: int) -> Image:
     else:
         scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
         nits = 1000 * scene**1.2
-    return np.round(255 * np.tanh(nits / 203) ** (1 / 2.4)).astype(np.uint8)
+    return np.asarray(nits)
 
 
 def fit(size: Size, pixels: int, multiple: int = 2) -> Size:

@@ -16,9 +16,12 @@ from av import Packet, VideoFrame
 from av.container import InputContainer, OutputContainer
 from av.video.stream import VideoStream
 
+from ml.video import h264
+from ml.video.clock import CLOCK_JUMP_S
 from ml.video.container import main_stream, open_container
-from ml.video.decode import CLOCK_JUMP_S, Video
+from ml.video.decode import Video
 from ml.video.picture import Image, fit
+from ml.video.reader import Reader
 from ml.video.sound import sound_packets
 
 MOST_PIXELS = 1280 * 720
@@ -52,7 +55,8 @@ def _plays_as_it_is(video: Video) -> bool:
         return (
             video.timing == "file"
             and not mirrored
-            and container.format.name != "avi"  # it records the order of decoding, not of showing
+            and video.probed.stamped
+            and not video.probed.interlaced
             and codec.name == "h264"
             and codec.profile in PLAIN_PROFILES
             and codec.pix_fmt in ("yuv420p", "yuvj420p")
@@ -68,7 +72,7 @@ def _write(video: Video, target: Path, transcode: bool) -> Iterator[float]:
     ):
         pictures = _encoded(video, output) if transcode else _copied(video, picture_source, output)
         # Sound would not match a picture that plays at another rate than the file's.
-        sound = sound_packets(sound_source, output, video.start_s) if video.timing == "file" else iter(())
+        sound = sound_packets(sound_source, output, video.probed.start_s) if video.timing == "file" else iter(())
         for packet in heapq.merge(pictures, sound, key=_decoded_at_s):
             t = max(_decoded_at_s(packet), 0.0)
             output.mux(packet)
@@ -80,17 +84,18 @@ def _decoded_at_s(packet: "Packet[Any]") -> float:
 
 
 def _copied(video: Video, source: InputContainer, output: OutputContainer) -> Iterator["Packet[Any]"]:
-    stream = main_stream(source)
-    copy = output.add_stream_from_template(stream)
+    reader = Reader(source)
+    stream = reader.stream
+    copy, setup = output.add_stream_from_template(stream), stream.codec_context.extradata or b""
+    if stream.sample_aspect_ratio:  # the container's, which overrides the stream's own
+        copy.codec_context.sample_aspect_ratio = stream.sample_aspect_ratio
     assert stream.time_base
-    origin, longest_step = round(video.start_s / stream.time_base), CLOCK_JUMP_S / stream.time_base
+    origin, longest_step = round(video.probed.start_s / stream.time_base), CLOCK_JUMP_S / stream.time_base
 
     def packets() -> Iterator["Packet[Any]"]:
         last_pts = None
-        for packet in source.demux(stream):
-            if not packet.size:
-                continue
-            if packet.pts is None or packet.is_corrupt:
+        for packet in reader.packets():
+            if packet.pts is None or reader.in_doubt or not h264.is_plain(packet, setup):
                 raise _Irregular
             if not packet.is_keyframe if last_pts is None else not 0 < abs(packet.pts - last_pts) <= longest_step:
                 raise _Irregular

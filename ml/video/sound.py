@@ -9,7 +9,7 @@ from av import Packet
 from av.audio.stream import AudioStream
 from av.container import InputContainer, OutputContainer
 
-from ml.video.decode import CLOCK_JUMP_S
+from ml.video.clock import CLOCK_JUMP_S
 
 SAMPLES_PER_S = 48_000
 
@@ -29,7 +29,7 @@ def sound_packets(source: InputContainer, output: OutputContainer, start_s: floa
 def _steady_packets(source: InputContainer, stream: AudioStream, start_s: float) -> Iterator["Packet[Any]"]:
     """The sound ends where its clock jumps or its data is damaged, rather than going on out of step."""
     last_s = None
-    with suppress(av.FFmpegError):
+    with suppress(av.FFmpegError, IndexError):  # the second is PyAV's, where a stream began on the way
         for packet in source.demux(stream):
             if not packet.size or packet.pts is None:
                 continue

@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 
 from ml.video.decode import Video
-from ml.video.picture import Image, Picture, Scaler, fit
+from ml.video.picture import Image, Picture, fit
 
 KEEP_EVERY_S = 0.5
 KEEP_COUNT = 80
@@ -55,11 +55,11 @@ class VideoWithStills(Video):
         super().__init__(path, fps)
         self._stills: deque[Still] = deque(maxlen=KEEP_COUNT)
 
-    def pictures(self) -> Iterator[Picture]:
+    def pictures(self, from_s: float = 0.0) -> Iterator[Picture]:
         size = fit(self.size, min(KEPT_PIXELS, self.width * self.height))
-        scaler = Scaler(self.orientation)  # its own, because the pipeline may be using the other in another thread
+        scaler = self.scaler()  # its own, because the pipeline may be using the other in another thread
         due_s = 0.0
-        for picture in super().pictures():
+        for picture in super().pictures(from_s):
             if picture.t >= due_s:
                 self._stills.append(Still(picture.t, replace(picture, scaler=scaler).rgb(size), size[0] / self.width))
                 due_s = picture.t + KEEP_EVERY_S
