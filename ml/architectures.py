@@ -51,4 +51,10 @@ ARCHITECTURES = {
     "rescue": Architecture("ml.pipelines.rescue:RescuePipeline", "ml.settings.rescue:RescueSettings"),
     "describe": Architecture("ml.pipelines.describe:DescribePipeline", takes_labels=True),
     "few-shot": Architecture(TRAINED, "ml.settings.few_shot:FewShotSettings", "ml.pipelines.few_shot:FewShot"),
+    "two-stream": Architecture(
+        TRAINED, "ml.settings.two_stream:TwoStreamSettings", "ml.pipelines.two_stream:TwoStream"
+    ),
+    "keyframe-fusion": Architecture(
+        TRAINED, "ml.settings.keyframe_fusion:KeyframeSettings", "ml.pipelines.keyframe_fusion:KeyframeFusion"
+    ),
 }

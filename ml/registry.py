@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ml.errors import ModelUnavailable
-from ml.model import Model
+from ml.model import MANIFEST, Model
 
 BUILT_IN = Path(__file__).parent / "builtin"
 DEFAULT_MODEL = "rescue"
@@ -14,6 +14,14 @@ def find_model(name: str) -> Model:
     if name not in MODELS:
         raise ModelUnavailable(f"There is no model called {name!r}. Choose from {', '.join(MODELS)}.")
     return MODELS[name]
+
+
+def open_model(name_or_folder: str) -> Model:
+    """For the command line. A bundle wins over a built-in model of its folder's name: the user made it to use it."""
+    folder = Path(name_or_folder)
+    if (folder / MANIFEST).is_file() or (folder.is_dir() and name_or_folder not in MODELS):
+        return Model.read(folder)
+    return find_model(name_or_folder)
 
 
 def split_labels(text: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from ml.settings.few_shot import FewShotSettings
-from ml.training.design import Design, Features, Step
+from ml.training.design import Design, Features, Step, segment_picks
 from ml.training.head import Head
 from ml.training.loop import Lesson, fit
 from ml.training.progress import Work
@@ -40,9 +40,7 @@ class FewShot(Design[FewShotSettings]):
         return lambda picture: Step(picture.rgb((SIDE, SIDE)))
 
     def features(self, values: Sequence[Image], augment: Generator | None) -> Features:
-        count = self._encoder.pictures
-        places = np.arange(count) + (augment.random(count) if augment else 0.5)
-        pictures = np.stack([values[int(place * len(values) / count)] for place in places])
+        pictures = np.stack([values[pick] for pick in segment_picks(len(values), self._encoder.pictures, augment)])
         return {"embedding": self._embedder.pictures(list(pictures[:, :, ::-1] if augment else pictures))}
 
     def network(self, labels: int) -> nn.Module:

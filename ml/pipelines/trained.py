@@ -18,13 +18,15 @@ from ml.training.evaluation import ScoredUpdate
 from ml.training.loop import probabilities
 from ml.training.metrics import NOTHING
 from ml.training.windows import Window, windows
-from ml.types import Device, Frame, Options, Summary, Update
+from ml.types import BY_IMPORTANCE, Device, Frame, Options, Summary, Update
 from ml.video.decode import Video
 from ml.vision.quality import QualityGaps
 from ml.vision.runtime import Array, torch_device
 
 RULE = Rule(join_s=0.5, likely_s=1.5)
 LIKELY = 0.7  # more than twice as probable as all the other labels together
+# However a data set spells them, these are the labels that the inbox ranks, and the one that makes no event.
+KNOWN: dict[str, str | None] = {**{label: label for label in BY_IMPORTANCE}, NOTHING: None}
 
 
 class TrainedPipeline:
@@ -34,7 +36,7 @@ class TrainedPipeline:
         if not model.labels:
             raise ModelUnavailable(f"The {model.name} model has no labels, so it has not been trained.")
         self._model, self._device = model, torch_device(device)
-        self._actions = [None if label.casefold() == NOTHING else label for label in model.labels]
+        self._actions = [KNOWN.get(label.casefold(), label) for label in model.labels]
         self._design: Design[Any] = design or resolve_name(architecture.design)(
             architecture.parse(model.settings), device, model.folder
         )

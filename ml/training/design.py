@@ -65,3 +65,8 @@ class Design(ABC, Generic[S]):
 
         The first is the answer. Any others come from branches that are trained towards the label as well.
         """
+
+
+def segment_picks(steps: int, segments: int, augment: Generator | None) -> list[int]:
+    """TSN's sampling: a step from each of several equal segments, at its middle or, to augment, anywhere in it."""
+    return [int((index + (augment.random() if augment else 0.5)) * steps / segments) for index in range(segments)]

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ml.architectures import Pipeline
+from ml.digests import file_digest
 from ml.errors import BadOptions, BadVideo
 from ml.model import Model
 from ml.training.examples import Example, Skipped
@@ -38,7 +39,7 @@ def evaluate(model: Model, pipeline: Pipeline, examples: Sequence[Example]) -> W
         progress = Progress("measuring", done, len(examples), done / len(examples))
         try:
             updates = speed.timed(pipeline.run(Excerpt(example), options))
-            predictions.append((yield from _predict(example, updates, labels, progress)))
+            predictions.append((yield from _predict(model, example, updates, labels, progress)))
         except BadVideo as error:
             skipped.append(Skipped(example.path.name, str(error)))
     if not predictions:
@@ -47,8 +48,16 @@ def evaluate(model: Model, pipeline: Pipeline, examples: Sequence[Example]) -> W
     return Evaluation(measure(predictions), predictions, skipped, speed.frames / speed.seconds)
 
 
+def unseen(examples: Sequence[Example], model: Model) -> list[Example]:
+    """Without the clips that the model was trained on, and the others from their recordings."""
+    known = set(model.trained_on)
+    seen = {path for path in {example.path for example in examples} if known and file_digest(path) in known}
+    sources = {example.source for example in examples if example.path in seen}
+    return [example for example in examples if example.source not in sources]
+
+
 def _predict(
-    example: Example, updates: Iterator[Update], labels: list[str], progress: Progress
+    model: Model, example: Example, updates: Iterator[Update], labels: list[str], progress: Progress
 ) -> Generator[Progress, None, Prediction]:
     spellings = {label.casefold(): label for label in labels} | {label: label for label in labels}
 
@@ -64,9 +73,11 @@ def _predict(
     scores = {spelt(label): p for label, p in update.scores.items()} if isinstance(update, ScoredUpdate) else None
     answer = update.summary["main_action"]
     if scores is None and answer not in RESCUE_ACTIONS:
+        taught = [each for each in (answer, *model.labels) if each in model.labels and spelt(each) in likely]
         # What people were doing is an answer only where the data set asks about it. Sitting is never a main action.
         found = [spelt(answer or ""), *(each for each in map(spelt, BY_IMPORTANCE) if each in likely)]
-        answer = next((each for each in found + [label for label, _ in people.most_common(1)] if each in labels), None)
+        found += [label for label, _ in people.most_common(1)]
+        answer = next(iter(taught + [each for each in found if each in labels]), None)
     return Prediction(example, spelt(answer) if answer else spellings.get(NOTHING), scores, frozenset(likely))
 
 

@@ -10,15 +10,15 @@ from ml.video.picture import Picture
 
 
 class Excerpt(Video):
-    """Times stay those of the whole clip, which is why it is decoded from its beginning."""
+    """Times stay those of the whole clip."""
 
     def __init__(self, example: Example) -> None:
         super().__init__(example.path)
         self._from_s, self._until_s = example.start_s, example.end_s or inf
 
-    def pictures(self) -> Iterator[Picture]:
+    def pictures(self, from_s: float = 0.0) -> Iterator[Picture]:
         found = False
-        for picture in super().pictures():
+        for picture in super().pictures(max(from_s, self._from_s)):
             if found and picture.t >= self._until_s:
                 self.end_s = picture.t
                 return

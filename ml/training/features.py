@@ -1,7 +1,5 @@
 """The features of training examples, kept on disk so that the frozen networks see each window once."""
 
-import hashlib
-import json
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -12,6 +10,7 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from ml.digests import digest, file_digest
 from ml.training.design import SUPPLIED, Design, Features
 from ml.training.examples import Example
 from ml.training.excerpt import Excerpt
@@ -20,15 +19,6 @@ from ml.training.windows import windows
 
 # Raise this when a change to the code changes any architecture's features.
 FEATURES_VERSION = 1
-
-
-def digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class FeatureCache:

@@ -10,6 +10,7 @@ from typing import Any
 from safetensors.torch import save_file
 
 from ml.architectures import ARCHITECTURES
+from ml.digests import digest
 from ml.errors import BadVideo
 from ml.model import MANIFEST, WEIGHTS, Model
 from ml.pipelines.trained import TrainedPipeline
@@ -18,7 +19,7 @@ from ml.training.datasets import require_enough
 from ml.training.design import SUPPLIED, Design
 from ml.training.evaluation import Evaluation, evaluate
 from ml.training.examples import Example, Skipped
-from ml.training.features import FeatureCache, digest
+from ml.training.features import FeatureCache
 from ml.training.loop import Fitted, Lesson, fit
 from ml.training.plan import Plan
 from ml.training.progress import Progress, Work, within

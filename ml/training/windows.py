@@ -56,8 +56,7 @@ def _moments(video: Video, design: Design[Any]) -> Iterator[Moment]:
     read = design.follow(video.size)
     width, height = fit(video.size, min(JUDGED_PIXELS, 2 * video.width * video.height), 8)
     for picture, times, next_s in _at_rate(video.pictures(), design.settings.rate):
-        lost = video.gaps and video.gaps[-1]["end_s"] == next_s
-        end_s = video.gaps[-1]["start_s"] if lost else next_s or video.end_s
+        end_s = video.seen_until_s(picture.t, next_s)
         cause = unusable(picture.grey((max(width, 32), max(height, 32))))
         yield Moment(times, end_s, None if cause else read(picture), cause)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("clips", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Folder for the results.")
-@click.option("--model", "model_name", metavar="NAME", help="rescue (the default), people, describe or people-paper.")
+@click.option("--model", "model_name", metavar="NAME_OR_DIR", help="A built-in model or a folder.  [default: rescue]")
 @click.option("--camera", type=click.Choice(["auto", "rgb", "thermal"]), default="auto", show_default=True)
 @click.option("--calibration", type=click.Path(path_type=Path), help="JSON file of ground points and danger zones.")
 @click.option("--fps", type=float, help="The true capture rate; overrides the file's timing.")
@@ -38,12 +38,12 @@ def analyze(
     """Analyse CLIPS and write OUT/<clip name>.json for each."""
     from ml.analysis import analyse_file
     from ml.calibration import read_calibration
-    from ml.registry import DEFAULT_MODEL, find_model, split_labels
+    from ml.registry import DEFAULT_MODEL, MODELS, open_model, split_labels
     from ml.types import Options
     from ml.video.decode import Video
 
     try:
-        model = find_model(model_name or DEFAULT_MODEL)
+        model = open_model(model_name) if model_name else MODELS[DEFAULT_MODEL]
         options = Options(camera, split_labels(labels), fps, read_calibration(calibration) if calibration else None)
         model.check(options)
         out.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""The torch modules of the `two-stream` and `keyframe-fusion` architectures."""
