@@ -19,7 +19,13 @@ from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from django.urls import path  # noqa: E402
 
 from webapp.analyses.consumer import AnalysisConsumer  # noqa: E402
+from webapp.training.consumer import RunConsumer  # noqa: E402
 from webapp.uploads.gate import BodyGate  # noqa: E402
 
-sockets = URLRouter([path("ws/analyses/<int:analysis_id>", AnalysisConsumer.as_asgi())])
+sockets = URLRouter(
+    [
+        path("ws/analyses/<int:analysis_id>", AnalysisConsumer.as_asgi()),
+        path("ws/runs/<int:run_id>", RunConsumer.as_asgi()),
+    ]
+)
 application = ProtocolTypeRouter({"http": BodyGate(http), "websocket": sockets})

@@ -25,6 +25,7 @@ from workers.runner import STEPS, Runner
 logger = logging.getLogger(__name__)
 
 ENCODING_NICENESS = 5  # labels come first when the cores are short
+TRAINING_NICENESS = 10  # a tenth of a core that an analysis wants, and all of one that it does not
 
 
 def run_worker(kind: str) -> None:
@@ -68,6 +69,8 @@ def _prepare(kind: str) -> None:
     """With the default model loaded ahead, the first upload gets its labels in seconds."""
     if kind in (Job.Kind.PLAYBACK, Job.Kind.EXPORT):
         os.nice(ENCODING_NICENESS)
+    elif kind == Job.Kind.TRAINING:
+        os.nice(TRAINING_NICENESS)
     elif kind == Job.Kind.ANALYSIS:
         resolve_name(STEPS[kind])
         try:

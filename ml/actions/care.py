@@ -1,6 +1,7 @@
 """One clip's rescue actions, on top of its people."""
 
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ml.actions import cpr
 from ml.actions.compressions import Compressions
 from ml.actions.events import EventLog, Rule
 from ml.actions.scenes import SceneJudge, Verdict
+from ml.actions.taught import Sighting, Taught
 from ml.actions.timeline import ActionTimeline
 from ml.people.body import Body
 from ml.people.watch import PeopleWatch
@@ -33,19 +35,34 @@ def _strength(verdict: Verdict) -> float:
     return verdict.share if verdict.fit >= POSSIBLE_FIT else 0
 
 
+@dataclass(frozen=True)
+class _Judged:
+    window: Window
+    embedding: Array  # of the whole picture
+    verdicts: dict[str, Verdict]
+
+
 class CareWatch:
     look_ahead_s = PeopleWatch.look_ahead_s
 
     def __init__(
-        self, people: PeopleWatch, judge: SceneJudge, settings: RescueSettings, video: Video, events: EventLog
+        self,
+        people: PeopleWatch,
+        judge: SceneJudge,
+        taught: Taught | None,
+        settings: RescueSettings,
+        video: Video,
+        events: EventLog,
     ) -> None:
+        self._taught, self._own_labels = taught, taught.own_labels if taught else []
+        self._likely_windows: Counter[str] = Counter()
         self._possible = Verdict(settings.action_possible, POSSIBLE_FIT)
         self._likely = Verdict(settings.action_likely, LIKELY_FIT)
         self._looks_like_cpr = Verdict(settings.cpr_look, LOOKS_LIKE_CPR_FIT)
         self._people, self._judge, self._video, self._events = people, judge, video, events
         self._size = working_size(video)
         self._windows, self._compressions, self._timeline = Windows(), Compressions(self._size), ActionTimeline()
-        self._judged: tuple[Window, dict[str, Verdict]] | None = None
+        self._judged: _Judged | None = None
         self._unconfirmed: list[tuple[float, float, float]] = []
         self._shot_start_s = 0.0
 
@@ -74,7 +91,14 @@ class CareWatch:
         # With too few frames to time a compression, finding no CPR would say nothing.
         too_slow = self._video.photograph or self._video.fps < LEAST_CPR_FPS
         actions = [action for action in RESCUE_ACTIONS if not (action == "cpr" and too_slow)]
-        return {**summary, "cpr": report, "looked_for": [*actions, *summary["looked_for"]]}
+        # Nobody has said how much a team's own label matters, so it never hides a person down or an alert.
+        own = (label for label, _ in self._likely_windows.most_common() if label in self._own_labels)
+        return {
+            **summary,
+            "main_action": summary["main_action"] or next(own, None),
+            "cpr": report,
+            "looked_for": [*actions, *self._own_labels, *summary["looked_for"]],
+        }
 
     @property
     def _bodies(self) -> list[Body]:
@@ -82,7 +106,7 @@ class CareWatch:
 
     def _settle(self, window: Window | None, now_s: float) -> None:
         if window:
-            self._note(window, self._verdicts(window))
+            self._note(window, self._judgement(window))
         for t, rhythm, confidence in self._compressions.settle(self._bodies):
             shot_start_s = self._shot_start_s if t >= self._shot_start_s else 0
             span = max(t - rhythm.period_s, shot_start_s), min(t + rhythm.period_s, now_s)
@@ -90,18 +114,19 @@ class CareWatch:
             self._events.note("cpr", span, CPR, confidence, True)
             self._timeline.add("cpr", *span, rank=2)
 
-    def _verdicts(self, window: Window) -> dict[str, Verdict]:
+    def _judgement(self, window: Window) -> _Judged:
         rhythm = self._compressions.unexplained
-        if rhythm is None and self._judged and window.repeats(self._judged[0]):
-            return self._judged[1]
-        verdicts = self._judge.judge(window, None, trusted=["cpr"])
+        if rhythm is None and self._judged and window.repeats(self._judged.window):
+            return self._judged
+        embedding = self._judge.embed(window, None)
+        verdicts = self._judge.judge(window, None, trusted=["cpr"], embedding=embedding)
         settled = any(verdict.reaches(self._likely) for verdict in verdicts.values())
         if not settled and (group := self._group(window, rhythm)) is not None:
             closer = self._judge.judge(window, group, trusted=["cpr"])
             closer = {label: replace(each, fit=each.fit - CROP_HANDICAP) for label, each in closer.items()}
             verdicts = {label: max(verdicts[label], closer[label], key=_strength) for label in verdicts}
-        self._judged = window, verdicts
-        return verdicts
+        self._judged = _Judged(window, embedding, verdicts)
+        return self._judged
 
     def _group(self, window: Window, rhythm: Array | None) -> Array | None:
         """The region of the people most worth a closer look: at a rhythm, around somebody down, or the largest pair."""
@@ -117,15 +142,20 @@ class CareWatch:
                     groups.append(((at_rhythm, body.is_down, float(boxes.area(box))), region))
         return max(groups, key=lambda group: group[0])[1] if groups else None
 
-    def _note(self, window: Window, verdicts: dict[str, Verdict]) -> None:
+    def _note(self, window: Window, judged: _Judged) -> None:
         span = window.start_s, window.end_s
-        for label, verdict in verdicts.items():
-            if label == "cpr":
-                if verdict.reaches(self._looks_like_cpr):
-                    self._compressions.looks_like_cpr(*span, verdict.share)
-                if verdict.reaches(CPR_WITHOUT_RHYTHM):
-                    self._unconfirmed.append((*span, verdict.share))
-            elif verdict.reaches(self._possible):
-                likely = self._events.note(label, span, CARE, verdict.share, verdict.reaches(self._likely))
-                if likely:
-                    self._timeline.add(label, *span, rank=verdict.share)
+        # The rhythm goes by the phrases alone, so that no teaching can change it.
+        if (look := judged.verdicts["cpr"]).reaches(self._looks_like_cpr):
+            self._compressions.looks_like_cpr(*span, look.share)
+        sightings = [
+            Sighting(label, verdict.share, verdict.reaches(self._likely))
+            for label, verdict in judged.verdicts.items()
+            if verdict.reaches(CPR_WITHOUT_RHYTHM if label == "cpr" else self._possible)
+        ]
+        for seen in self._taught.revise(sightings, judged.embedding) if self._taught else sightings:
+            if seen.label == "cpr":
+                if seen.confidence >= CPR_WITHOUT_RHYTHM.share:
+                    self._unconfirmed.append((*span, seen.confidence))
+            elif self._events.note(seen.label, span, CARE, seen.confidence, seen.strong):
+                self._timeline.add(seen.label, *span, rank=seen.confidence)
+                self._likely_windows[seen.label] += 1

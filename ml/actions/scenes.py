@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.actions.phrases import EVERYDAY
-from ml.vision.embeddings import Embedder
+from ml.vision.embeddings import SIGLIP, Embedder
 from ml.vision.runtime import Array
 from ml.vision.vocabulary import Vocabulary
 from ml.vision.windows import Window
@@ -48,9 +48,18 @@ class SceneJudge:
         self._still_phrases, self._window_phrases = (each[kept] for each in phrases)
         self._vocabulary = Vocabulary({**labels, NONE: np.array(EVERYDAY)[rivals].tolist()})
 
-    def judge(self, window: Window, region: Array | None, trusted: Collection[str] = ()) -> dict[str, Verdict]:
-        """Labels in `trusted` are checked some other way, and get no second opinion for their own sake."""
-        logits = self._stills.logits(window.still(region), self._still_phrases)
+    def embed(self, window: Window, region: Array | None) -> Array:
+        return self._stills.pictures(window.still(region))
+
+    def judge(
+        self, window: Window, region: Array | None, trusted: Collection[str] = (), embedding: Array | None = None
+    ) -> dict[str, Verdict]:
+        """Labels in `trusted` are checked some other way, and get no second opinion for their own sake.
+
+        `embedding` is for a caller that has it from `embed` already.
+        """
+        embedding = self.embed(window, region) if embedding is None else embedding
+        logits = SIGLIP.scale * self._still_phrases @ embedding + SIGLIP.bias
         shares, fits = self._vocabulary.shares(logits), self._vocabulary.best(logits)
         if any(shares[label] > SUSPECTED and fits[label] > LEAST_FIT for label in self._labels if label not in trusted):
             moving = self._windows.logits(window.frames(region), self._window_phrases)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ml.actions.care import CareWatch
 from ml.actions.events import EventLog
 from ml.actions.scenes import SceneJudge
+from ml.actions.taught import Taught
 from ml.model import Model
 from ml.people.networks import PeopleNetworks
 from ml.people.watch import PeopleWatch
@@ -18,6 +19,7 @@ from ml.vision.embeddings import XCLIP, Embedder
 class RescuePipeline:
     def __init__(self, model: Model, device: Device) -> None:
         self._settings = model.settings_as(RescueSettings)
+        self._taught = Taught.read(model) if model.labels else None
         self._networks = PeopleNetworks(model, self._settings, device)
         self._judge = SceneJudge(
             self._networks.reader.stills, Embedder(XCLIP, device), self._settings.phrases, fixed=True
@@ -26,4 +28,5 @@ class RescuePipeline:
     def run(self, video: Video, options: Options) -> Iterator[Update]:
         events = EventLog()
         people = PeopleWatch(self._networks, "onscene", video, options, events)
-        return stream(video, CareWatch(people, self._judge, self._settings, video, events), events, self._networks.flow)
+        care = CareWatch(people, self._judge, self._taught, self._settings, video, events)
+        return stream(video, care, events, self._networks.flow)

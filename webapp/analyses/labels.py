@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ml.training.metrics import NOTHING
+from ml.types import PERSON_LABELS
 
 # Most urgent first.
 EVENT_NAMES = {
@@ -21,6 +22,14 @@ EVENT_NAMES = {
 
 def event_name(label: str) -> str:
     return EVENT_NAMES.get(label, label)
+
+
+def known_label(typed: str, in_use: Iterable[str] = ()) -> str:
+    """Somebody who types "Person down" means the built-in label. Any other keeps the spelling that is in use."""
+    built_in = {word.casefold(): key for key, name in EVENT_NAMES.items() for word in (key, name)}
+    label = " ".join(typed.split())
+    spellings = {each.casefold(): each for each in (*in_use, *PERSON_LABELS, NOTHING)}
+    return (spellings | built_in).get(label.casefold(), label)
 
 
 def urgency(label: str) -> int:

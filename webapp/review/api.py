@@ -38,6 +38,7 @@ def get_review(request: SignedInRequest, analysis_id: int) -> JsonResponse:
             for s in steps
         ],
         reviewed_elsewhere=sorted(set(others.values_list("pk", flat=True))),
+        team_labels=corrections.team_labels(request.user.team_id),
     )
     return JsonResponse(review)
 

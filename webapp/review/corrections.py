@@ -11,7 +11,7 @@ from django.utils import timezone
 from ml import types
 from ml.errors import BadOptions
 from webapp.accounts.models import User
-from webapp.analyses.labels import EVENT_NAMES, event_name
+from webapp.analyses.labels import event_name, known_label
 from webapp.analyses.models import Analysis, Event
 from webapp.analyses.results import result_with
 from webapp.analyses.templatetags.durations import clock
@@ -24,6 +24,13 @@ UNTOUCHED = {"verdict": "", "corrected_label": "", "corrected_start_s": None, "c
 STILL_OPEN_S = 10.0
 
 
+def team_labels(team_id: int) -> list[str]:
+    """Every label that the team's people have given or confirmed. Teaching needs them to keep to one spelling."""
+    reviewed = Event.objects.filter(analysis__clip__team=team_id, reviewed_at__isnull=False)
+    pairs = reviewed.filter(verdict=Event.Verdict.CONFIRMED).values_list("corrected_label", "label").distinct()
+    return sorted({corrected or label for corrected, label in pairs}, key=str.casefold)
+
+
 def add_event(analysis: Analysis, user: User, label: str, start_s: float, end_s: float, person: int | None) -> Event:
     _check_span(analysis, start_s, end_s)
     if person is not None and not analysis.spans.filter(person=person).exists():
@@ -33,7 +40,7 @@ def add_event(analysis: Analysis, user: User, label: str, start_s: float, end_s:
         last = analysis.events.aggregate(last=Max("number", default=0))["last"]
         event = analysis.events.create(
             number=max(last + 1, Event.FIRST_ADDED_NUMBER),
-            label=_known(label),
+            label=known_label(label, team_labels(analysis.clip.team_id)),
             start_s=start_s,
             end_s=end_s,
             person=person,
@@ -58,7 +65,8 @@ def correct_event(
     with _changing(event):
         before, old_verdict = event.as_corrected(), event.verdict
         done = []
-        if label is not None and (label := _known(label)) != before["label"]:
+        label = label and known_label(label, [*team_labels(event.analysis.clip.team_id), event.label])
+        if label and label != before["label"]:
             event.corrected_label = "" if label == event.label else label
             event.verdict = Event.Verdict.CONFIRMED
             done.append(f"relabelled as {event_name(label)}")
@@ -117,12 +125,6 @@ def _record(event: Event, user: User, text: str, undoable: bool = True) -> None:
     event.corrections.create(author=user, text=text, state=state, undoable=undoable)
     subject = f"{event.analysis.clip.name}, {_in_words(event.as_result())}"
     Entry.record(user, Entry.Action.CORRECTION, f"{subject}. {text}")
-
-
-def _known(label: str) -> str:
-    """Somebody who types "Person down" means the built-in label, and its place in the inbox."""
-    built_in = {word.casefold(): key for key, name in EVENT_NAMES.items() for word in (key, name)}
-    return built_in.get(label.casefold(), label)
 
 
 def _check_span(analysis: Analysis, start_s: float, end_s: float, known_end_s: float = 0.0) -> None:

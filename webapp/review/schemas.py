@@ -61,3 +61,4 @@ class ReviewOut(TypedDict):
     cpr: types.Cpr | None
     history: list[EventStep]
     reviewed_elsewhere: list[int]  # other analyses of the clip that have corrections
+    team_labels: list[str]  # that the team has given or confirmed, on any clip

@@ -1,10 +1,12 @@
 """All of these belong to one team. A model's version does not: the catalogue is the whole server's."""
 
+from pathlib import Path
 from uuid import uuid4
 
 from django.db import models
 from django.urls import reverse
 
+from ml.training import examples
 from webapp.accounts.models import Team, User
 from webapp.analyses.models import Event
 from webapp.catalog.models import Version
@@ -77,6 +79,22 @@ class Example(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def folder(self) -> str:
+        """Of one that came in a zip. The examples of one file share it."""
+        return f"{self.data_set.folder}/{self.sha256}"
+
+    @property
+    def file_span(self) -> tuple[float, float]:
+        return self.start_s * self.file_s_per_s, self.end_s * self.file_s_per_s
+
+    def overlaps(self, other: "Example") -> bool:
+        """For two examples of one clip."""
+        return max(self.file_span[0], other.file_span[0]) < min(self.file_span[1], other.file_span[1])
+
+    def to_learn(self, path: Path) -> examples.Example:
+        return examples.Example(path, self.label, self.source, *self.file_span)
+
 
 class Run(models.Model):
     """Training a model, or teaching `parent`."""
@@ -93,6 +111,7 @@ class Run(models.Model):
 
     stage = models.CharField(max_length=200, blank=True)
     epochs = models.JSONField(default=list)
+    skipped = models.PositiveIntegerField(default=0)  # examples that it could not learn from or measure on
     version = models.ForeignKey(Version, models.SET_NULL, null=True, related_name="+")
 
     def __str__(self) -> str:
@@ -113,6 +132,8 @@ class Comparison(models.Model):
     baseline = models.ForeignKey(Version, models.CASCADE, related_name="+")
     candidate = models.ForeignKey(Version, models.CASCADE, related_name="+")
     left_out = models.PositiveIntegerField(default=0)  # test examples from recordings that either was trained on
+    baseline_fps = models.FloatField(default=0)
+    candidate_fps = models.FloatField(default=0)
 
     def __str__(self) -> str:
         return f"{self.candidate} against {self.baseline}"
@@ -126,15 +147,13 @@ class Comparison(models.Model):
 
 
 class Answer(models.Model):
-    """What one version said of one example. The figures are worked out from these, so a deleted clip leaves them."""
+    """What each version said of one example. The figures are worked out from these, so they follow a deletion."""
 
     comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="answers")
-    version = models.ForeignKey(Version, models.CASCADE, related_name="+")
     example = models.ForeignKey(Example, models.CASCADE, related_name="+")
     truth = models.CharField(max_length=200)
-    said = models.CharField(max_length=200, blank=True)  # blank until the version has run
-    footage_s = models.FloatField(default=0)
-    spent_s = models.FloatField(default=0)
+    baseline = models.CharField(max_length=200)
+    candidate = models.CharField(max_length=200)
 
     def __str__(self) -> str:
-        return self.said
+        return f"Answer {self.pk}"
