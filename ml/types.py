@@ -88,6 +88,13 @@ class Gap(Span):
     cause: str
 
 
+class ClockJump(TypedDict):
+    """The file's clock jumped here, and the pictures were closed up. Time may have passed that was not recorded."""
+
+    t: float
+    by_s: float
+
+
 class RatePoint(TypedDict):
     t: float
     rate_per_min: float
@@ -127,6 +134,7 @@ class Summary(TypedDict):
     looked_for: list[str]  # every label this analysis could have reported; any other was not analysed
     view: str | None  # how the picture was read: colour, grey or inverted
     speeds: Literal["calibrated", "estimated"] | None
+    clock_jumps: NotRequired[list[ClockJump]]
 
 
 class Result(TypedDict):
@@ -142,6 +150,7 @@ class Result(TypedDict):
     looked_for: list[str]
     view: str | None
     speeds: Literal["calibrated", "estimated"] | None
+    clock_jumps: NotRequired[list[ClockJump]]
 
 
 @dataclass(frozen=True)
@@ -159,7 +168,7 @@ class Update:
     """One step of an analysis.
 
     A frame is yielded once and is final. An event replaces the earlier copy with its id, and is never withdrawn.
-    The summary replaces the one before. The same clip, model and options give the same updates on one machine.
+    The summary replaces the one before.
     """
 
     progress: float
