@@ -57,4 +57,5 @@ ARCHITECTURES = {
     "keyframe-fusion": Architecture(
         TRAINED, "ml.settings.keyframe_fusion:KeyframeSettings", "ml.pipelines.keyframe_fusion:KeyframeFusion"
     ),
+    "saliency": Architecture(TRAINED, "ml.settings.saliency:SaliencySettings", "ml.pipelines.saliency:Saliency"),
 }

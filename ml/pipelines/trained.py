@@ -80,5 +80,5 @@ class TrainedPipeline:
                 confidence = float(scores.max())
                 # A starter has seen too little for its confidence to mean anything.
                 events.note(action, span, RULE, confidence, confidence >= LIKELY and not self._model.starter)
-            marks = moment.step.marks if moment.step else {}
-            yield from (cast(Frame, {"t": t, "action": action, "people": [], **marks}) for t in moment.times)
+            first, *others = (Frame(t=t, action=action, people=[]) for t in moment.times)
+            yield from (cast(Frame, {**first, **moment.step.marks}) if moment.step else first, *others)

@@ -14,6 +14,11 @@ BODY_POINTS = (
     *("left_hip", "left_knee", "left_foot", "right_hip", "right_knee", "right_foot"),
 )  # left and right are the picture's
 CENTRE = BODY_POINTS.index("centre")  # the paper's point 9
+# For each kind of points, which of them each becomes in a mirror.
+MIRRORED = {
+    "contour": [-number % CONTOUR_POINTS for number in range(CONTOUR_POINTS)],
+    "body": [0, 1, 5, 6, 7, 2, 3, 4, 8, 12, 13, 14, 9, 10, 11],
+}
 # Of a standing adult's height, from the top of the head; and to each side of the spine.
 NECK_DOWN, HIP_DOWN = 0.16, 0.52
 SHOULDER_ACROSS, HIP_ACROSS = 0.11, 0.06

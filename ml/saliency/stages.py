@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ml.saliency.points import CENTRE, body_points, centroid, contour_points
+from ml.saliency.points import CENTRE, MIRRORED, body_points, centroid, contour_points
 from ml.saliency.silhouette import SalientRegion
 from ml.saliency.spatial import segment
 from ml.saliency.temporal import Change, TimeBlock
-from ml.settings.saliency import StageSettings
+from ml.settings.saliency import Points, StageSettings
 from ml.video.picture import Image, Size, fit
 from ml.vision.runtime import Array
 
@@ -44,13 +44,15 @@ class Stages:
         return Scene(change, region, segment(rgb, moving, region, self._settings))
 
 
-def point_features(scene: Scene, body: bool) -> Array:
+def point_features(scene: Scene, kind: Points) -> Array:
     """A row for each key point: x and y from the figure's centre, in picture heights, and its motion in those a second.
 
-    A missing point is zeros. The scene must have a figure.
+    A missing point is zeros.
     """
-    points = body_points(scene.figure) if body else contour_points(scene.figure)
-    origin = points[CENTRE] if body else centroid(scene.figure)
+    if not scene.figure.any():
+        return np.zeros((len(MIRRORED[kind]), 4), np.float32)
+    points = body_points(scene.figure) if kind == "body" else contour_points(scene.figure)
+    origin = points[CENTRE] if kind == "body" else centroid(scene.figure)
     present = np.isfinite(points[:, :1])
     points = np.nan_to_num(points).astype(np.float32)
     motion = cv2.remap(scene.change.flow, points[None], None, cv2.INTER_LINEAR)[0]  # type: ignore[call-overload]

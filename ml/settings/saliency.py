@@ -1,10 +1,14 @@
 """The settings of `saliency`. The defaults are the `fast` preset."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
 from ml.settings import Settings
+from ml.settings.training import TrainingSettings
+
+Points = Literal["contour", "body"]
 
 
 class StageSettings(Settings):
@@ -28,3 +32,22 @@ class StageSettings(Settings):
     colour_thresholds: int = Field(
         2, ge=1, le=7, title="Colour thresholds", description="For each of red, green, blue."
     )
+
+
+FAST = {"window_s": 2.0, "copies": 7, "epochs": 48, "batch_size": 16, "validation_share": 0.0, "weight_decay": 0.1}
+# Every frame of UCF101, at its own size.
+PAPER = {"flow": "lucas-kanade", "rate": 25.0, "picture_height": 240, "window_side": 128, "contour_steps": 10}
+
+
+class SaliencySettings(StageSettings, TrainingSettings):
+    PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {"fast": FAST, "paper": {**FAST, **PAPER}}
+    TRAINED_ONLY = frozenset({"hidden", "dropout"})
+
+    points: Points = Field(
+        "contour", title="Key points", description="65 along the contour, or 15 on a whole body seen from the front."
+    )
+    mirror: bool = Field(
+        True, title="Mirror", description="Mirror half of the augmented copies. Turn it off if labels name a side."
+    )
+    hidden: int = Field(64, ge=4, le=1024, title="LSTM size", description="Its number of hidden units.")
+    dropout: float = Field(0.3, ge=0, le=0.9, title="Dropout", description="Before and after the LSTM.")

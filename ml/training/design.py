@@ -26,8 +26,9 @@ SUPPLIED = "supplied.safetensors"  # in a bundle: frozen weights that no hub has
 @dataclass(frozen=True)
 class Step:
     value: Any  # what `features` needs of one picture; small, because a window's worth is held at once
-    marks: Mapping[str, Any] = field(default_factory=dict)  # keys for the result's frames that this step stands for
+    marks: Mapping[str, Any] = field(default_factory=dict)  # keys for this picture's frame in the result
     cut: bool = False  # the first picture of a shot; no window reaches back past it
+    empty: bool = False  # nothing in it to label; a window of only such steps gets no label
 
 
 class Design(ABC, Generic[S]):

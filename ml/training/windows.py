@@ -34,7 +34,8 @@ class Window:
     @property
     def values(self) -> list[Any]:
         """Empty when nothing in the window can be judged."""
-        return [moment.step.value for moment in self.moments if moment.step]
+        steps = [moment.step for moment in self.moments if moment.step]
+        return [] if all(step.empty for step in steps) else [step.value for step in steps]
 
 
 def windows(video: Video, design: Design[Any]) -> Iterator[Window]:

@@ -143,8 +143,8 @@ def test_colour_separates_a_coat_from_a_wall_that_is_as_bright():
 def test_somebody_who_walks_is_segmented_and_their_points_move_with_them(flow, pan):
     scene = scenes([person(pan * number, x=140 + 6 * number) for number in range(3)], flow=flow)[-1]
     assert overlap(scene.figure, body(x=152)) > 0.8
-    for body_model, count in ((False, 65), (True, 15)):
-        features = point_features(scene, body_model)
+    for kind, count in (("contour", 65), ("body", 15)):
+        features = point_features(scene, kind)
         assert features.shape == (count, 4)
         assert np.median(features[:, 2:], axis=0) == pytest.approx(((6 + pan) / 240 / STEP_S, 0), rel=0.3, abs=0.05)
     assert features[CENTRE, :2] == pytest.approx((0, 0), abs=1e-6)
@@ -193,7 +193,5 @@ def test_preprocessing_keeps_the_person_and_takes_out_the_wall_and_the_pan(tmp_p
 @pytest.mark.parametrize("size", [(2, 2), (16, 600), (1000, 8)])
 def test_any_shape_of_picture_is_accepted(size):
     found = scenes([cv2.resize(person(x=140 + 9 * number), size) for number in range(3)])
-    assert all(
-        np.isfinite(point_features(scene, body)).all() for scene in found if scene.figure.any() for body in (0, 1)
-    )
+    assert all(np.isfinite(point_features(scene, kind)).all() for scene in found for kind in ("contour", "body"))
     assert min(found[-1].figure.shape) >= 32
