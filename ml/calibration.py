@@ -15,6 +15,7 @@ Triple = tuple[float, float, float]
 # Points count as being on one line when their spread across it is under this share of their spread along it.
 FLAT_SPREAD = 0.01
 DISTORTION_LENGTHS = (4, 5, 8, 12, 14)
+DECIMAL_POINT = " Write numbers without units, and decimals with a point: 1.5, not 1,5."
 
 
 class Record(BaseModel):
@@ -85,12 +86,22 @@ def parse_calibration(data: object) -> Calibration:
         first = error.errors()[0]
         place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
         cause = first["msg"].removeprefix("Value error, ")
-        raise BadOptions(f"The calibration cannot be used: {place + ': ' if place else ''}{cause}.") from None
+        split_number = first["type"] == "too_long" and first["loc"][-1] not in ("points", "pixels")
+        hint = DECIMAL_POINT if split_number or first["type"] == "float_parsing" else ""
+        raise BadOptions(f"The calibration cannot be used: {place + ': ' if place else ''}{cause}.{hint}") from None
 
 
 def read_calibration(path: Path) -> Calibration:
     try:
         data = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise BadOptions(f"{path.name} cannot be read as JSON: {error}.") from None
+    except OSError as error:
+        raise BadOptions(f"{path.name} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadOptions(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise BadOptions(
+            f"{path.name} is not JSON at line {error.lineno}, column {error.colno}. It must look like "
+            '{"points": [{"pixel": [59.1, 209.8], "metres": [0, 5.5]}, ...]}, with straight quotes and decimal points, '
+            "and with no title, comment or comma after a last item."
+        ) from None
     return parse_calibration(data)

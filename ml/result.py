@@ -1,9 +1,9 @@
 """Putting updates together as one result, the same way for the command line, the API and the pages."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from ml.digests import file_digest
 from ml.types import RESULT_FORMAT, ClipFacts, Event, Frame, Gap, ModelName, Result, Summary
 from ml.video.decode import Video
 
@@ -12,11 +12,9 @@ NOTHING_YET = Summary(analysed_s=0.0, gaps=[], main_action=None, cpr=None, looke
 
 def clip_facts(path: Path, video: Video) -> ClipFacts:
     """The duration is the header's claim, or 0 without one; `build_result` replaces it with what was read."""
-    with path.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     return ClipFacts(
         name=path.name,
-        sha256=sha256,
+        sha256=file_digest(path),
         duration_s=round(video.claimed_s or 0.0, 3),
         width=video.width,
         height=video.height,

@@ -26,7 +26,7 @@ FILE_NAME = re.compile(r".+\.[a-z]\w{1,3}|.+\.(3gp|26[45])", re.IGNORECASE)
 OTHER_UNITS = re.compile(r"^(start|end)(time)?(in)?(ms|milli|min|frame)|^frame(start|end)|^duration")
 TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?([.,]?\d[\d.,]*(?:e[+-]?\d+)?)(?:s|secs?|seconds?)?", re.IGNORECASE)
 MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-NOTHING = ("", "-", "na", "n/a", "#n/a", "nan", "none", "null")
+NO_TIMES = {"", "-", "na", "n/a", "nan", "none", "null"}  # as programs write a span that is left out
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
@@ -47,7 +47,9 @@ def csv_list(path: Path, folder: Folder) -> Iterator[Entry | Skipped]:
                 raise Unusable("The line has too many cells. Put quotes around a value that has a comma in it.")
             if not record["file"] or not record["label"]:
                 raise Unusable(f"The line has no {'label' if record['file'] else 'file'}.")
-            start_s, end_s = (_seconds(record.get(column, ""), mark, line) for column in ("start", "end"))
+            span = [record.get(column, "") for column in ("start", "end")]
+            whole = set(map(folded, span)) <= NO_TIMES
+            start_s, end_s = (None if whole else _seconds(cell, mark, line) for cell in span)
             if end_s is not None and end_s <= (start_s or 0):
                 raise Unusable("Its end is not after its start.")
             clip, recording = folder.find(record["file"], path.parent), folded(record.get("recording", ""))
@@ -114,10 +116,10 @@ def _decimal_mark(cells: list[str]) -> str | None:
 
 
 def _seconds(cell: str, mark: str | None, line: str) -> float | None:
-    if folded(cell) in NOTHING:
+    if cell in ("", "-"):
         return None
     no_time = Unusable(f'"{cell}" is not a time. Give seconds, such as 65.5, or minutes and seconds, such as 1:05.5.')
-    if not (match := TIME.fullmatch(re.sub(r"[\s'\u2019]", "", cell))):
+    if not (match := TIME.fullmatch(re.sub(r"[\s'\u2019]", "", folded(cell)))):
         raise no_time
     hours, minutes, number = match.groups()
     if MAYBE_THOUSANDS.fullmatch(number) and not minutes:

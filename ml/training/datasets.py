@@ -113,7 +113,7 @@ def _readable(entries: Iterable[Entry]) -> tuple[list[Entry], list[Skipped]]:
 
 
 def _spelt_alike(entries: list[Entry]) -> list[Entry]:
-    """Labels that differ only in letter case or spaces are one, in its commonest spelling."""
-    typed = [" ".join(entry.label.split()) for entry in entries]
+    """Labels that differ only in letter case, spaces or a full stop are one, in its commonest spelling."""
+    typed = [" ".join(entry.label.rstrip(".").split()) or entry.label for entry in entries]
     spellings = {folded(label): label for label, _ in reversed(Counter(typed).most_common())}
     return [replace(entry, label=spellings[folded(label)]) for entry, label in zip(entries, typed, strict=True)]

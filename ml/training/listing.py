@@ -37,7 +37,7 @@ class Unusable(Exception):
 
 def folded(text: str) -> str:
     """Windows and macOS ignore letter case in file names, and macOS stores accents apart from their letters."""
-    return unicodedata.normalize("NFC", text).casefold()
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def is_footage(name: str) -> bool:

@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from ml.digests import file_digest
 from ml.training.examples import Example
 
 # v_Archery_g08_c01 is the first cut from that class's eighth recording.
@@ -33,10 +34,7 @@ def with_sources(examples: Sequence[Example]) -> list[Example]:
 
     A source depends only on the files' names and bytes, so it is the same wherever the data set lies.
     """
-    contents = {}
-    for path in {example.path for example in examples}:
-        with path.open("rb") as file:
-            contents[path] = hashlib.file_digest(file, "sha256").hexdigest()
+    contents = {path: file_digest(path) for path in {example.path for example in examples}}
     groups = DisjointSet(contents.values())
     names = set()
     for example in examples:

@@ -11,7 +11,7 @@ from av.format import Flags
 from ml.errors import BadVideo
 from ml.video import limits
 from ml.video.clock import longest_step_s, measured_fps
-from ml.video.container import open_container
+from ml.video.container import main_stream, open_container
 from ml.video.fields import layout_of
 from ml.video.headers import claimed_end_s, frame_rate, is_cut_short
 from ml.video.picture import Orientation, Size, white_nits
@@ -93,6 +93,17 @@ def probe(path: Path) -> Probed:
         length_s=length_s,
         lost_at_start_s=start_s - begins_s,
     )
+
+
+def check_beginning(path: Path) -> None:
+    """Raise OverLimit if the first bytes of a file already show that its picture is too large."""
+    try:
+        with open_container(path) as container:
+            stream = main_stream(container)
+            size, still = (stream.width, stream.height), container.format.name in STILL_FORMATS
+    except BadVideo:
+        return  # many files have their index at the end
+    limits.check_size(*size, still)
 
 
 def _has_flag(container: InputContainer, flag: Flags) -> bool:

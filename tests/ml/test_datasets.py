@@ -4,7 +4,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ml.errors import BadDataSet
@@ -124,7 +124,7 @@ def test_a_recording_in_the_test_part_never_trains(lay_out, read):
 SAVED = {
     "plain": "file,label,start,end\nclips/ü.mp4,cpr,1.5,4\nclips/ü.mp4,rest,5,\nb.mp4,cpr,,\n",
     "German": "\ufeffÜbung;;;\r\n;;;\r\nFILE;Label;Start (s);End (s)\r\nclips\\ü.mp4;cpr;1,500;4,0\r\n;;;\r\n"
-    "CLIPS\\Ü.MP4;rest;5;\r\nb.mp4;CPR;;\r\n",
+    "CLIPS\\Ü.MP4;rest;5;\r\nb.mp4;CPR.;NA;NA\r\n",
     "quoted commas": 'sep=,\nfile,label,start,end\nclips/ü.mp4,cpr,"1,5",4\nclips/ü.mp4,rest,5\nb.mp4,cpr',
     "tabs": "notes\tend_s\tstart_s\tclass\tfile name\n\t4\t1.5\tcpr\tü.mp4\na, b\t\t5\trest\tü\n\t\t\tcpr\tb.mp4",
     "clocks": "file, label, start, end\nclips/ü.mp4, cpr , 0:01.5, 00:00:04\nclips/ü.mp4, rest, 5 s, -\nb.mp4, cpr",
@@ -158,6 +158,7 @@ def test_a_csv_gives_parts_and_recordings(lay_out, read):
         ("gone/a.mp4,x,,", "missing"),
         ("a.mp4,,,", "no label"),
         ("a.mp4,x,soon,", '"soon" is not a time'),
+        ("a.mp4,x,NaN,4", "not a time"),
         ("a.mp4,x,-1,", "not a time"),
         ("a.mp4,x,4,2", "not after"),
         ("a.mp4,x,1:00,", "lasts 30.0 s"),
@@ -211,7 +212,6 @@ def test_too_few_examples_are_refused(labels, cause):
         require_enough(examples_of(zip(labels, count())))
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=60)
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 12))), st.floats(0, 1), st.integers(0, 9))
 def test_a_split_keeps_recordings_whole_and_every_label_in_training(pairs, share, seed):
     examples = examples_of(pairs)

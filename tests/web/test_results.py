@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ml.result import build_result
 from tests.stored import FALL, analysed, api_client, claim, person, second, store, upload
+from webapp.accounts.models import Token
 from webapp.analyses.spans import extend_spans
 from webapp.jobs import queue
 
@@ -97,3 +98,13 @@ def test_the_queue_takes_as_many_queries_for_many_analyses_as_for_one(
         analysed(owner, clip, *FALL)
     with django_assert_max_num_queries(count):
         client.get("/queue")
+
+
+def test_a_long_result_is_streamed_whole(server, owner, clip):
+    crowd = [person(number) for number in range(40)]
+    analysis = analysed(owner, clip, *(second(number, crowd, of=50) for number in range(50)))
+    with server.client(Token.issue(owner)) as api:
+        answer = api.get(f"/api/analyses/{analysis.pk}/result")
+    assert answer.headers["transfer-encoding"] == "chunked"
+    assert answer.json()["frames"] == [frame for number in range(50) for frame in second(number, crowd).frames]
+    assert (answer.json()["format"], answer.json()["partial"]) == (1, False)

@@ -163,3 +163,10 @@ def test_a_body_is_refused_before_any_of_it_is_sent(server, owner, method, path,
 def test_a_body_of_no_stated_length_is_cut_off_at_the_limit(server):
     with server.client("wrong") as client:
         assert client.post("/login", content=(bytes(10**5) for _ in range(30))).status_code == 413
+
+
+def test_a_picture_past_the_limit_is_refused_at_its_first_part(api):
+    data = b"YUV4MPEG2 W9000 H9000 F25:1 C420\nFRAME\n" + bytes(100_000)
+    answer = put(api, begin(api, data, "huge.y4m"), 0, data[:1000])
+    assert answer.status_code == 400 and "9000 by 9000" in answer.json()["detail"]
+    assert not Upload.objects.exists()

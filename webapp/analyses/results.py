@@ -1,18 +1,24 @@
 """Reading an analysis back: whole, without its frames, by time, or as socket messages."""
 
+import json
+from collections.abc import AsyncIterator, Iterator
 from typing import cast
 
+from asgiref.sync import sync_to_async
 from django.db.models import QuerySet
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from typing_extensions import TypedDict
 
 from ml import types
 from ml.result import build_result
+from ml.result_file import json_pieces
 from webapp.analyses.models import Analysis, PersonSpan
 from webapp.analyses.spans import LabelSpan
 from webapp.jobs.models import Job
 
 # On SQLite a long read would hold up the worker's writes.
 BATCHES_PER_READ = 100
+CHUNK_BYTES = 1024 * 1024
 UNFINISHED: dict[str, str] = {
     Job.Status.QUEUED: "not analysed yet",
     Job.Status.RUNNING: "not analysed yet",
@@ -37,15 +43,44 @@ def result_with(analysis: Analysis, frames: list[types.Frame], events: list[type
     return build_result(model, analysis.clip_facts, analysis.summary, frames, events, unfinished)
 
 
+def result_pieces(analysis: Analysis) -> Iterator[str]:
+    """As JSON, the result as it stood when `analysis` was read, though the job may have gone on since."""
+    events: dict[int, types.Event] = {}
+
+    def batches() -> Iterator[list[types.Frame]]:
+        for after in range(0, analysis.seq, BATCHES_PER_READ):
+            if not (messages := _stored_messages(analysis, after)):
+                raise Http404  # it was deleted on the way, and the frames so far must not pass for all of them
+            for message in messages:
+                events.update((event["id"], event) for event in message["events"])
+                yield message["frames"]
+
+    return json_pieces(batches(), lambda: result_with(analysis, [], list(events.values())))
+
+
+def result_response(analysis: Analysis) -> HttpResponseBase:
+    """A long result is sent as it is read. Under ASGI, Django would collect all of a plain iterator first."""
+    pieces = result_pieces(analysis)
+
+    def next_chunk() -> bytes:
+        chunk = bytearray()
+        while len(chunk) < CHUNK_BYTES and (piece := next(pieces, "")):
+            chunk += piece.encode()
+        return bytes(chunk)
+
+    async def chunks(chunk: bytes) -> AsyncIterator[bytes]:
+        while chunk:
+            yield chunk
+            chunk = await sync_to_async(next_chunk)()
+
+    if len(first := next_chunk()) < CHUNK_BYTES:
+        return HttpResponse(first, "application/json")
+    return StreamingHttpResponse(chunks(first), "application/json")
+
+
 def whole_result(analysis: Analysis) -> types.Result:
-    """The result as it stood when `analysis` was read, though the job may have gone on since."""
-    frames: list[types.Frame] = []
-    events: list[types.Event] = []
-    for after in range(0, analysis.seq, BATCHES_PER_READ):
-        for message in _stored_messages(analysis, after):
-            frames += message["frames"]
-            events += message["events"]
-    return result_with(analysis, frames, events)
+    result: types.Result = json.loads("".join(result_pieces(analysis)))
+    return result
 
 
 def frames_between(analysis: Analysis, start_s: float, end_s: float) -> list[types.Frame]:

@@ -43,9 +43,8 @@ def store_updates(analysis: Analysis, updates: Sequence[Update], left_s: float |
         update_fields=["end_s", "ongoing"],
     )
     analysis.seq += 1
-    analysis.updates_stored += len(updates)
     analysis.stored_summary = latest.summary
-    analysis.save(update_fields=["seq", "updates_stored", "stored_summary"])
+    analysis.save(update_fields=["seq", "stored_summary"])
     return analysis.batches.create(
         seq=analysis.seq,
         progress=latest.progress,

@@ -1,6 +1,5 @@
 """`onscene analyze`: files in, JSON out, with no server and no database."""
 
-import json
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -36,9 +35,9 @@ def analyze(
     device: "Device",
 ) -> None:
     """Analyse CLIPS and write OUT/<clip name>.json for each."""
-    from ml.analysis import analyse_file
     from ml.calibration import read_calibration
     from ml.registry import DEFAULT_MODEL, MODELS, open_model, split_labels
+    from ml.result_file import write_result
     from ml.types import Options
     from ml.video.decode import Video
 
@@ -55,8 +54,7 @@ def analyze(
     for clip, name in zip(clips, result_names(clips), strict=True):
         try:
             Video(clip, fps)  # refuses a bad file before the networks take their time to load
-            result = analyse_file(clip, model, load(device), options)
-            _write(result, out / name)
+            result = write_result(out / name, clip, model, load(device), options)
         except ModelUnavailable as error:
             raise click.ClickException(str(error)) from None
         except Exception as error:
@@ -84,14 +82,6 @@ def result_names(clips: Sequence[Path]) -> list[str]:
         used.add(name.casefold())
         names.append(f"{name}.json")
     return names
-
-
-def _write(result: "Result", path: Path) -> None:
-    """An interrupted run leaves the earlier result or none, never half of one."""
-    draft = path.with_suffix(".part")
-    with draft.open("w") as file:
-        json.dump(result, file, separators=(",", ":"))
-    draft.replace(path)
 
 
 def _in_short(result: "Result") -> str:

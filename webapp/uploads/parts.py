@@ -14,6 +14,7 @@ from filelock import FileLock
 from ninja.errors import HttpError
 
 from ml.errors import BadOptions, BadVideo
+from ml.video.probe import check_beginning
 from webapp.accounts.models import User
 from webapp.analyses.intake import extension_of
 from webapp.uploads.limits import SPARE_DISK_BYTES, file_too_large
@@ -21,6 +22,7 @@ from webapp.uploads.models import Upload
 from webapp.uploads.schemas import NewUpload, UploadChoices, Uploaded
 
 BLOCK_BYTES = 1024 * 1024
+HEADER_BYTES = 8 * 1024 * 1024  # enough for the index of a few hours
 NO_ROOM = "The server's disk has no room for this file."
 
 
@@ -49,6 +51,12 @@ def append(upload: Upload, offset: int, read: Callable[[int], bytes]) -> None:
                 raise HttpError(507, NO_ROOM) from None
             raise
         upload.save(update_fields=["received", "crc32", "touched_at"])
+        if offset < HEADER_BYTES:
+            try:
+                check_beginning(path)
+            except BadVideo:
+                _remove(upload)
+                raise
 
 
 def _write(upload: Upload, path: Path, read: Callable[[int], bytes]) -> None:

@@ -1,22 +1,15 @@
 """Removing footage that nobody will come back for."""
 
-import logging
 import shutil
-import time
 from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 
 from webapp.analyses.deletion import remove_deleted_files
 from webapp.uploads.limits import ABANDONED_AFTER
 from webapp.uploads.models import Upload
-
-logger = logging.getLogger(__name__)
-
-SWEEP_EVERY_S = 60
 
 
 def sweep() -> None:
@@ -38,13 +31,3 @@ def sweep() -> None:
 
 def _last_written(path: Path) -> float:
     return max(each.stat().st_mtime for each in (path, *path.rglob("*")))
-
-
-def keep_sweeping() -> None:
-    while True:
-        try:
-            sweep()
-        except Exception:
-            logger.exception("Abandoned files could not be removed")
-        connection.close()
-        time.sleep(SWEEP_EVERY_S)
