@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import ExitStack
 
 from asgiref.sync import sync_to_async
-from django.db import close_old_connections
+from django.db import connection
 from django.db.models.fields.files import FieldFile
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
@@ -59,9 +59,14 @@ def requested_part(header: str, size: int) -> range | None:
 
 
 async def _chunks(file: FieldFile, part: range) -> AsyncIterator[bytes]:
-    # A player may hold this open for an hour, and PostgreSQL has only so many connections.
-    await sync_to_async(close_old_connections)()
+    await sync_to_async(_let_go_of_database)()
     with ExitStack() as stack:
         opened = await sync_to_async(stack.enter_context)(read_from(str(file), part.start))
         for start in range(part.start, part.stop, CHUNK_BYTES):
             yield await sync_to_async(opened.read)(min(CHUNK_BYTES, part.stop - start))
+
+
+def _let_go_of_database() -> None:
+    """A player may keep its download open for an hour, and PostgreSQL has only so many connections."""
+    if not connection.in_atomic_block:
+        connection.close()

@@ -49,10 +49,10 @@ def run_export(job: Job) -> Generator[None, None, None]:
 
 
 def _pictures(analysis: Analysis, start_s: float) -> Iterator[Picture]:
-    """The playback copy can be read from the middle. Without it, the original is decoded up to there."""
+    """The playback copy can always be read from the middle. Some originals have to be decoded up to there."""
     if start_s and analysis.playback.job.status == Job.Status.DONE:
         with local_file(analysis.playback.file) as path:
             yield from pictures_from(path, start_s)
     else:
         with local_file(analysis.clip.original) as path:
-            yield from (picture for picture in Video(path, analysis.fps).pictures() if picture.t >= start_s)
+            yield from (picture for picture in Video(path, analysis.fps).pictures(start_s) if picture.t >= start_s)

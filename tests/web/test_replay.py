@@ -1,5 +1,6 @@
 """However updates fall into batches, and wherever a client joins, everybody ends with the same labels."""
 
+import json
 from itertools import pairwise
 
 from hypothesis import HealthCheck, given, settings
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from tests.processes import labels_in
 from tests.stored import claim, event, person, second, upload
 from webapp.analyses.models import Analysis
-from webapp.analyses.results import messages_after, whole_result
+from webapp.analyses.results import messages_after, result_pieces
 from webapp.analyses.store import store_updates
 from webapp.jobs import queue
 
@@ -43,7 +44,7 @@ def test_a_client_that_comes_and_goes_gets_each_batch_once_and_the_latest_of_eac
     assert catch_up(analysis, followed) == catch_up(analysis, [])
     assert [message["seq"] for message in followed] == list(range(1, len(followed) + 1))
     assert [message["status"] == "running" for message in followed] == [True] * (len(followed) - 1) + [False]
-    result = whole_result(Analysis.objects.get(pk=analysis.pk))
+    result = json.loads("".join(result_pieces(Analysis.objects.get(pk=analysis.pk))))
     assert labels_in(followed) == {"frames": result["frames"], "events": [latest[each] for each in sorted(latest)]}
     assert result["events"] == [row.as_result() for row in analysis.events.order_by("number")]
     assert len(result["frames"]) == 10 * len(plan) and all(a["t"] < b["t"] for a, b in pairwise(result["frames"]))

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
@@ -18,14 +18,14 @@ from webapp.accounts.enrol import password_link
 from webapp.accounts.forms import InviteForm, PlaceForm
 from webapp.accounts.models import Team, User
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 show_or_save = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def admin_required(view: View) -> View:
     @wraps(view)
-    def checked(request: SignedInRequest, **ids: int) -> HttpResponse:
+    def checked(request: SignedInRequest, **ids: int) -> HttpResponseBase:
         if not request.user.is_admin:
             raise Http404
         return view(request, **ids)

@@ -105,7 +105,7 @@ def build_report(scope: Scope, moment_s: float | None = None) -> Report:
 
 def _findings(scope: Scope) -> list[Findings]:
     analyses = [placed.analysis for placed in scope.clips]
-    prefetch_related_objects(analyses, "playback__job", "clip__uploaded_by")
+    prefetch_related_objects(analyses, "playback__job", "clip__uploaded_by", "version")
     rows = defaultdict(list)
     for row in Event.objects.filter(analysis__in=analyses).select_related("reviewed_by"):
         rows[row.analysis_id].append(row)
@@ -169,9 +169,13 @@ def _note_line(note: Note, shown: Shown) -> NoteLine:
 
 def _clip_warnings(clip: Findings, shown: Shown) -> list[str]:
     warnings = {
+        clip.analysis.version.limit: bool(clip.analysis.version.limit),
         "The analysis has not finished, so this report is incomplete.": clip.analysis.job.active,
         "The file does not say how fast it was recorded, so times and rates are assumed.": (
             clip.result["clip"]["timing"] == "assumed" and not clip.is_photograph
+        ),
+        "The file's clock jumps, so more time may have passed than the clip shows.": bool(
+            clip.result.get("clock_jumps")
         ),
         "There are no key frames, because the clip has not been converted for playback.": (
             shown.pictures and not has_pictures(clip.analysis)

@@ -74,7 +74,7 @@ def summary_of_clip(clip: Findings) -> Summary:
     found = {event["label"] for event in corrected.events}
     ruled_out = [event["review"]["model"] for event in corrected.events + corrected.rejected if "review" in event]
     overruled = {own["label"] for own in ruled_out if own} - found
-    sought = {label for label in clip.result["looked_for"] if label in analysis.labels or label not in POSTURES}
+    sought = {label for label in clip.result["looked_for"] if label not in POSTURES or not clip.result["speeds"]}
     unseen = sought - found - overruled if analysis.summary["analysed_s"] else set()
     skipped = _listed(set(EVENT_NAMES) - sought - found) if sought else ""
     gaps = [gap_in_words(gap) for gap in clip.result["gaps"]]

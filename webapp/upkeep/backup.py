@@ -15,6 +15,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 from pydantic import BaseModel, ValidationError
 
+from ml.digests import file_digest
 from ml.errors import OnsceneError
 from webapp.accounts.models import User
 from webapp.storage import download, files_under, read_from
@@ -49,8 +50,8 @@ def back_up(folder: Path) -> Manifest:
         tables.write_snapshot(Path(scratch, DATABASE))  # on the local disk, because SQLite's writers wait for it
         names |= _copy_files(folder / MEDIA)
         shutil.copyfile(Path(scratch, DATABASE), folder / DATABASE)
-    files = {name: _digest(folder / MEDIA / name) for name in sorted(names)}
-    manifest = Manifest(made_at=made_at, database=_digest(folder / DATABASE), files=files)
+    files = {name: file_digest(folder / MEDIA / name) for name in sorted(names)}
+    manifest = Manifest(made_at=made_at, database=file_digest(folder / DATABASE), files=files)
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
     os.sync()  # the drive may be pulled out as soon as the command ends
     return manifest
@@ -93,7 +94,7 @@ def _checked(folder: Path) -> Manifest:
         raise OnsceneError(f"{folder} is not a whole backup: it has no readable {MANIFEST}.") from None
     paths = {folder / MEDIA / name: digest for name, digest in manifest.files.items()}
     for path, digest in {folder / DATABASE: manifest.database, **paths}.items():
-        if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()) or _digest(path) != digest:
+        if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()) or file_digest(path) != digest:
             raise OnsceneError(f"The backup is damaged: {path} is missing or has changed. Nothing was restored.")
     return manifest
 
@@ -105,8 +106,3 @@ def _put_back(name: str, digest: str, path: Path) -> None:
     default_storage.delete(name)
     with path.open("rb") as file:
         default_storage.save(name, File(file))
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
