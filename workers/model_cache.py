@@ -9,6 +9,7 @@ from typing import Any, cast
 from ml.architectures import Pipeline
 from ml.model import Model
 from ml.types import Device
+from webapp.catalog.choosing import chosen_version
 
 MOST_LOADED = 2
 
@@ -26,7 +27,8 @@ def load_pipeline(model: Model) -> Pipeline:
     pipeline = _loaded.pop(key, None)
     if pipeline is None:
         if len(_loaded) >= MOST_LOADED:
-            del _loaded[next(iter(_loaded))]
+            default = str(chosen_version())  # it stays, so that an ordinary upload never waits for it to load
+            del _loaded[min(_loaded, key=lambda each: each[0] == default)]
         with in_use(key[0]):
             pipeline = model.load(asked_device())
     _loaded[key] = pipeline

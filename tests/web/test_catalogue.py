@@ -25,6 +25,7 @@ from webapp.catalog.choosing import chosen_version, make_default, promote, roll_
 from webapp.catalog.models import Listing, Version
 from webapp.catalog.versions import delete_version, model_of
 from webapp.cli.models import models
+from workers import model_cache
 from workers.runner import Runner
 
 
@@ -79,6 +80,15 @@ def test_a_job_keeps_its_version_and_a_retry_takes_the_current_one(admin, owner,
         (each["model"]["version"], each["main_action"]) for each in (result(owner, queued.pk), result(owner, retried))
     ]
     assert found == [("2", "winching"), ("1", "abseiling")]
+
+
+def test_a_worker_keeps_the_default_model_loaded_and_says_what_it_holds(db, light, monkeypatch):
+    monkeypatch.setattr(model_cache, "_loaded", {})
+    versions = [promoted(name=name) for name in ("first", "second", "third")]
+    make_default(versions[0].listing, None)
+    for version in versions:
+        model_cache.load_pipeline(model_of(version))
+    assert model_cache.holdings()["loaded"] == ["first 1", "third 1"] and model_cache.holdings()["device"]
 
 
 def test_rolling_back_undoes_promotions_one_at_a_time(db):

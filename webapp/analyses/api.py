@@ -70,10 +70,9 @@ def retry(request: SignedInRequest, analysis_id: int) -> Started:
 
 
 @router.get("/analyses/{int:analysis_id}/result", response=types.Result)
-def get_result(request: SignedInRequest, analysis_id: int) -> JsonResponse:
+def get_result(request: SignedInRequest, analysis_id: int) -> HttpResponseBase:
     """The model's own output. Until the analysis is done, it is partial and the rest of the clip is a gap."""
-    result = results.whole_result(find_analysis(request, analysis_id))
-    return JsonResponse(result, json_dumps_params={"separators": (",", ":")})
+    return results.result_response(find_analysis(request, analysis_id))
 
 
 @router.get("/analyses/{int:analysis_id}/timeline", response=Timeline)

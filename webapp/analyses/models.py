@@ -108,7 +108,6 @@ class Analysis(models.Model):
 
     # How far it has come.
     seq = models.PositiveIntegerField(default=0)
-    updates_stored = models.PositiveIntegerField(default=0)
     stored_summary = models.JSONField(null=True)
     has_gaps = models.GeneratedField(
         expression=Case(When(stored_summary__gaps__0__isnull=False, then=True), default=False),

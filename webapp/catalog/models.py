@@ -113,7 +113,7 @@ class Version(models.Model):
         if self.starter:
             return (
                 f"The {self.name} model is a starter, trained on a few clips so that its method can be tried. "
-                "Do not act on what it finds or misses. Its events stay out of the inbox."
+                "Do not rely on what it finds or misses. Its events stay out of the inbox."
             )
         if self.finds_people:
             return ""

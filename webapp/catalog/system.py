@@ -100,7 +100,11 @@ def _throughput() -> list[Throughput]:
 
 def _failure(job: Job, team: Team) -> Failure:
     """The cause of another team's training can name its files and labels, and is left out too."""
-    subject, url, cause = "Another team's", "", "" if job.kind == Job.Kind.TRAINING else job.cause
+    subject, url, cause = (
+        "Another team's job, or one that has been replaced",
+        "",
+        "" if job.kind == Job.Kind.TRAINING else job.cause,
+    )
     of_job = Q(job=job) | Q(playback__job=job) | Q(exports__job=job)
     if analysis := Analysis.objects.filter(of_job, clip__team=team).select_related("clip").first():
         subject, url = analysis.clip.name, reverse("result", args=[analysis.pk])
