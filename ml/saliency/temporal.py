@@ -44,7 +44,9 @@ class TimeBlock:
             camera, flow = STILL, flow + camera_flow(camera, self._size)
         before, self._before = grey if self._before is None or motion.cut else self._before, grey
         powers = self._settings.flow_power, self._settings.difference_power
-        saliency = saliency_map(cv2.magnitude(*cv2.split(flow)), frame_difference(before, grey, camera), *powers)
+        difference = frame_difference(before, grey, camera)
+        difference[difference <= LEAST_DIFFERENCE] = 0  # flow on a blank wall is a guess, and would magnify this
+        saliency = saliency_map(cv2.magnitude(*cv2.split(flow)), difference, *powers)
         noise = LEAST_FLOW ** powers[0] * LEAST_DIFFERENCE ** powers[1]
         return Change(motion.cut, motion.step_s, camera, flow, saliency, noise)
 

@@ -93,6 +93,11 @@ def test_noise_and_a_change_of_light_are_nobody():
     assert [overlay_of(scene, SIZE) for scene in scenes(pictures)] == [None] * 4
 
 
+def test_a_faint_flicker_on_a_blank_wall_is_nobody():
+    walls = [draw(pan=25 * number) // 64 + 120 for number in range(3)]
+    assert not any(scene.region.any() for scene in scenes(walls))
+
+
 def test_the_window_is_one_and_a_half_times_the_salient_region_and_stays_in_the_picture():
     assert window_around(rectangle(40, 30, 60, 46)) == (35, 26, 65, 50)
     assert window_around(rectangle(0, 20, 4, 60)) == (0, 10, 22, 70)
