@@ -11,7 +11,8 @@ from ml.types import Cpr, RatePoint, Span
 BAND_PER_MIN = 100, 120
 LEAST_PAUSE_S = 2.0
 RATE_STROKES = 5  # intervals in each point of the rate curve
-MISSED_STROKE = 1.5  # an interval this many times the usual one holds a stroke that was not seen
+# An interval this many times the usual one holds a stroke that was not seen; one as much shorter spans a cut.
+ODD_INTERVAL = 1.4
 
 
 def report(compressions_s: list[float], lost_s: list[float], timing_known: bool) -> Cpr | None:
@@ -22,14 +23,14 @@ def report(compressions_s: list[float], lost_s: list[float], timing_known: bool)
     runs: list[list[tuple[float, float]]] = [[]]
     for before, after in pairwise(compressions_s):
         lost = min([after, *lost_s[bisect_right(lost_s, before) :][:1]])
-        if lost == after and after - before < LEAST_PAUSE_S:
+        if after - before < LEAST_PAUSE_S:
             runs[-1].append((after, after - before))
             continue
         runs.append([])
         paused = lost - before >= LEAST_PAUSE_S
         if paused:
             pauses.append(Span(start_s=round(before, 2), end_s=round(lost, 2)))
-        if lost < after and after - before >= LEAST_PAUSE_S:
+        if lost < after:
             not_observed.append(Span(start_s=round(lost if paused else before, 2), end_s=round(after, 2)))
     points = np.array([point for run in runs if run for point in _rates(np.array(run))]).reshape(-1, 3)
     times, intervals, rates = points.T
@@ -51,7 +52,8 @@ def report(compressions_s: list[float], lost_s: list[float], timing_known: bool)
 
 def _rates(run: np.ndarray) -> np.ndarray:
     """Rows of time, interval and the rate around it, from rows of time and interval."""
-    run = run[run[:, 1] < MISSED_STROKE * median_filter(run[:, 1], RATE_STROKES, mode="mirror")]
+    against_usual = run[:, 1] / median_filter(run[:, 1], RATE_STROKES, mode="mirror")
+    run = run[(against_usual < ODD_INTERVAL) & (against_usual > 1 / ODD_INTERVAL)]
     return np.asarray(np.c_[run, 60 / uniform_filter1d(run[:, 1], RATE_STROKES, mode="mirror")])
 
 

@@ -59,7 +59,7 @@ def from_pose(pose: Pose) -> Array:
         evidence[LYING] += 1.5 * _ramp(-trunk[1], 0.5, 0.2) - 1.5 * _ramp(-trunk[1], 0.5, 0.8)
     if np.all(np.diff([pose.joints[part, 1].mean() for part in (ANKLES, KNEES, HIPS, SHOULDERS)]) > 0):
         # Feet at the top and head at the bottom: lying towards the camera, or seen from above.
-        return np.multiply((-3, -1, -1, 3), _ramp(pose.quality, 0.45, 0.75))
+        return np.multiply((-3, -1, -1, 3), _ramp(pose.quality, 0.55, 0.95))
     if pose.sees(KNEES):
         thighs, shins = _unit(pose.metres[KNEES] - pose.metres[HIPS]), _unit(pose.metres[ANKLES] - pose.metres[KNEES])
         thigh, shin = thighs[:, 1].max(), shins[:, 1].mean()  # 1 points straight down

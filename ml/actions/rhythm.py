@@ -116,10 +116,13 @@ def _strokes(times: Array, speed: Array, period_s: float) -> list[float]:
     """The longest even run of times at which a full movement down turns into one up."""
     even = np.arange(times[0], times[-1], 1 / RATE_HZ)
     speed = np.interp(even, times, speed)
-    speed = gaussian_filter1d(speed, period_s * RATE_HZ / 10) - gaussian_filter1d(speed, period_s * RATE_HZ / 1.5)
-    reach, least = round(period_s * RATE_HZ / 2), 0.3 * np.percentile(np.abs(speed), 90)
+    reach = round(period_s * RATE_HZ / 2)
+    speed -= gaussian_filter1d(speed, period_s * RATE_HZ / 1.5)
+    # The last movement is carried on past the end, or the stroke that a shot ends on would be smoothed away.
+    speed = gaussian_filter1d(np.pad(speed, (0, reach), "reflect", reflect_type="odd"), period_s * RATE_HZ / 10)
+    least = 0.3 * np.percentile(np.abs(speed[: len(even)]), 90)
     runs: list[list[float]] = [[]]
-    for i in np.flatnonzero((speed[:-1] > 0) & (speed[1:] <= 0)):
+    for i in np.flatnonzero((speed[: len(even)] > 0) & (speed[1 : len(even) + 1] <= 0)):
         down, up = speed[max(i - reach, 0) : i + 1].max(), -speed[i + 1 : i + reach + 1].min()
         if (down > least or i < reach / 2) and up > least:
             t = float(even[i] + speed[i] / (speed[i] - speed[i + 1]) / RATE_HZ)

@@ -14,6 +14,7 @@ from ml.vision.search import Lead, Search, distinct
 EXPLAINED = 0.4  # share of a box that lies under people who were found
 SCRAP = 0.4  # of the area that was expected
 SAME_BOX = 0.6
+SUNK = 0.7  # of their height when upright
 # How long the closer looks go on for somebody unfound: while their place is unchanged, and otherwise.
 SETTLED_S, SOUGHT_S = 2.0, 10.0
 
@@ -39,7 +40,8 @@ class Finder:
         self._fill_out(blobs)
         missing = self._claim_fallen([body for body in in_view if self._should_show(body)])
         blobs = [blob for blob in blobs if not _is_explained(blob, self.boxes)]
-        self.traces = {body: trace for body in missing if (trace := _trace(body, blobs)) is not None}
+        just_lost = [body for body in bodies if body not in in_view and self._was_lost_sinking(body)]
+        self.traces = {body: trace for body in missing + just_lost if (trace := _trace(body, blobs)) is not None}
         missing += [body for body in bodies if body.is_down and body not in in_view and body not in self.matched]
         for body in missing:
             expected = body.track.box if body in in_view else body.track.anchor
@@ -91,6 +93,11 @@ class Finder:
         in_picture = 0 < boxes.centre(box)[0] < self._size[0] and box[1] < self._size[1] and box[3] > 0
         hidden = boxes.inside(box, others[boxes.sides(others)[:, 1] > 0.6 * boxes.sides(box)[1]]).sum()
         return bool(body not in self.matched and in_picture and hidden < (0.9 if body.is_down else EXPLAINED))
+
+    def _was_lost_sinking(self, body: Body) -> bool:
+        """One look that shows nothing must not lose somebody on their way to the ground."""
+        sunk = boxes.sides(body.track.anchor)[1] < SUNK * body.upright_height
+        return bool(sunk and self._t - body.track.placed_s < tracking.JUST_SEEN_S and self._should_show(body))
 
     def _is_worth_a_look(self, body: Body) -> bool:
         patience_s = SETTLED_S if body.lies_unchanged(self._search.image) else SOUGHT_S
@@ -163,16 +170,5 @@ def _trace(body: Body, blobs: list[Array]) -> Array | None:
             # A change of light around somebody down is not them getting up, which the detector would see.
             risen = body.is_down and boxes.sides(trace)[1] > 1.6 * boxes.sides(box)[1]
             if not risen and _is_big_enough(body, trace) and boxes.area(trace) < largest:
-                return trace
-    return _trace_of_sunken(body, blobs, largest)
-
-
-def _trace_of_sunken(body: Body, blobs: list[Array], largest: float) -> Array | None:
-    """A fall can change the light all the way up the picture. Somebody last seen sinking is in the low part of that."""
-    before = body.track.anchor
-    if not body.is_down and boxes.sides(before)[1] < 0.7 * body.upright_height:
-        for blob in blobs:
-            trace = np.maximum(blob, (0, before[1], 0, 0))
-            if boxes.inside(before, trace) > 0.7 and boxes.area(trace) < largest:
                 return trace
     return None

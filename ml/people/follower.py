@@ -83,7 +83,8 @@ class Follower:
     def _is_due(self, sample: Sample) -> bool:
         if self._looked is None:
             # Fast movement can pass for a run of cuts, and looking at every one of them would be slow.
-            return not sample.motion.cut or sample.t == 0 or sample.last or sample.end_s - sample.t > LOOK_EVERY_S / 2
+            first = sample.motion.step_s == 0
+            return not sample.motion.cut or first or sample.last or sample.end_s - sample.t > LOOK_EVERY_S / 2
         waited_s = sample.t - self._looked.t
         if sample.last or waited_s >= IDLE_LOOK_EVERY_S:
             return True
@@ -95,11 +96,12 @@ class Follower:
     def _look(self, sample: Sample) -> None:
         t, in_view = sample.t, self.in_view
         last_look_s = self._looked.t if self._looked else t
-        people, cars = self.search.everywhere(t, sample.rgb, [body.track.box for body in in_view], not self._looked)
+        expected = [body.track.box for body in in_view]
+        people, cars = self.search.everywhere(t, sample.rgb, expected, not self._looked)
         image = self.search.image
         blobs = [
             blob
-            for blob in self._foreground.blobs(views.lifted(sample.rgb), self._drift())
+            for blob in self._foreground.blobs(views.lifted(sample.rgb), self._drift(), np.array(expected))
             if not self._newcomers.is_furniture(image, blob)
         ]
         finder = Finder(t, self.search, self._foreground)

@@ -29,11 +29,12 @@ class Watch(Protocol):
 
 
 def stream(video: Video, watch: Watch, events: EventLog, flow: Flow | None = None) -> Iterator[Update]:
-    quality, sent_s = QualityGaps(), -inf
+    quality, sent_s, first_s = QualityGaps(), -inf, inf
     for sample in samples(video, flow):
         quality.note(sample.t, sample.end_s, sample.unusable)
+        first_s = min(first_s, sample.t)
         if sample.last:
-            events.clip_s = sample.end_s
+            events.clip_s = sample.end_s - first_s
         watch.see(sample)
         until_s = sample.t - watch.look_ahead_s
         if not sample.last and (until_s < 0 or until_s - sent_s < UPDATE_EVERY_S):
@@ -44,5 +45,7 @@ def stream(video: Video, watch: Watch, events: EventLog, flow: Flow | None = Non
             continue
         analysed_s = video.end_s if sample.last else frames[-1]["t"]
         gaps = sorted(video.gaps + quality.found(video.end_s), key=lambda gap: gap["start_s"])
-        summary = watch.summarise({**NOTHING_YET, "analysed_s": analysed_s, "gaps": gaps})
+        summary = watch.summarise(
+            {**NOTHING_YET, "analysed_s": analysed_s, "gaps": gaps, "clock_jumps": list(video.jumps)}
+        )
         yield Update(1.0 if sample.last else video.progress(analysed_s), summary, frames, events.changes())

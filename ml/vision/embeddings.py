@@ -83,7 +83,10 @@ class Embedder:
         return embedding
 
     def logits(self, pictures: Sequence[Array], phrases: Array) -> Array:
-        return np.asarray(self._encoder.scale * phrases @ self.pictures(pictures) + self._encoder.bias)
+        return self.scored(self.pictures(pictures), phrases)
+
+    def scored(self, embedding: Array, phrases: Array) -> Array:
+        return np.asarray(self._encoder.scale * phrases @ embedding + self._encoder.bias)
 
 
 class TextEmbedder:

@@ -13,7 +13,9 @@ LEAST_BLOB_PIXELS = 60
 # More change than this is the light or the camera, not people.
 MOST_CHANGED_SHARE = 0.4
 DRIFTED_SHARE = 0.03  # the same, when flow says that the camera has moved
-EMPTY_SHARE, CHANGED_SHARE = 0.05, 0.2  # of a box
+EMPTY_SHARE, CHANGED_SHARE, OCCUPIED_SHARE = 0.05, 0.2, 0.3  # of a box
+# How far an outline fades around a hole. It fades somewhat around plain clothes in front of a patterned carpet, too.
+HOLE, HOLE_ON_SOMEBODY = 0.5, 0.3
 LEARN_S = 1.0
 ABSORB_S = 8.0
 MOST_DRIFT_PIXELS = 1.5
@@ -31,8 +33,11 @@ class Foreground:
         self._known = np.zeros(shape, bool)
         self._mask = np.zeros(shape, np.uint8)
 
-    def blobs(self, rgb: Image, drift: float) -> list[Array]:
-        """The boxes of what has changed, largest first. `drift` is how far the camera has moved since the last call."""
+    def blobs(self, rgb: Image, drift: float, people: Array) -> list[Array]:
+        """The boxes of what has changed, largest first.
+
+        `drift` is how far the camera has moved since the last call, and `people` are where somebody is expected.
+        """
         self._now = cv2.GaussianBlur(boxes.resized(rgb, self._size), (3, 3), 0).astype(np.float32)
         self._mask[:] = 0
         if not self._known.any():
@@ -54,11 +59,13 @@ class Foreground:
             place = np.s_[max(y - 2, 0) : y + height + 2, max(x - 2, 0) : x + width + 2]
             if pixels < LEAST_BLOB_PIXELS:
                 break
-            if self._has_left(place, labels[place] == label):
+            box = np.array([x, y, x + width, y + height]) / self._scale
+            on_somebody = boxes.inside(box, people).sum() > OCCUPIED_SHARE
+            if self._has_left(place, labels[place] == label, HOLE_ON_SOMEBODY if on_somebody else HOLE):
                 np.copyto(self._background[place], self._now[place], where=(labels[place] == label)[..., None])
                 self._mask[place][labels[place] == label] = 0
             else:
-                found.append(np.array([x, y, x + width, y + height]) / self._scale)
+                found.append(box)
         return found
 
     def is_changed(self, box: Array) -> bool:
@@ -79,7 +86,7 @@ class Foreground:
         self._background += rate[..., None].astype(np.float32) * (self._now - self._background)
         self._known |= rate > 0
 
-    def _has_left(self, place: tuple[slice, slice], blob: Array) -> bool:
+    def _has_left(self, place: tuple[slice, slice], blob: Array, fading: float) -> bool:
         """A change whose outline is in the old picture, and not the new, is the hole left by something that went."""
         kernel = np.ones((3, 3), np.uint8)
         outline = cv2.morphologyEx(blob.astype(np.uint8), cv2.MORPH_GRADIENT, kernel)
@@ -87,4 +94,4 @@ class Foreground:
             sum(cv2.mean(cv2.morphologyEx(image[place], cv2.MORPH_GRADIENT, kernel), outline))
             for image in (self._now, self._background)
         )
-        return now < 0.5 * before
+        return now < fading * before

@@ -22,6 +22,8 @@ FLOW_PIXELS = 320 * 240
 # A cut leaves this share of the picture's contrast unexplained by flow, and several times more than is usual.
 CUT_RESIDUAL = 0.22
 CUT_SURPRISE = 3.0
+# Fast movement close up leaves as much, but it builds up first. So the bar rises with the step before, up to this.
+PLAIN_CUT_RESIDUAL = 0.5
 
 Flow = Callable[[Image, Image], Array]  # from two grey pictures to how far each pixel moved, in x and y
 
@@ -99,8 +101,7 @@ def samples(video: Video, flow: Flow | None = None) -> Iterator[Sample]:
     meter = MotionMeter(size, (max(flow_size[0], 32), max(flow_size[1], 32)), flow)
     for picture, frame_times, next_s in _thinned(video.pictures()):
         grey = picture.grey(meter.size)
-        lost = video.gaps and video.gaps[-1]["end_s"] == next_s
-        end_s = video.gaps[-1]["start_s"] if lost else next_s or video.end_s
+        end_s = video.seen_until_s(picture.t, next_s)
         motion = meter.measure(picture.t, grey)
         yield Sample(picture, size, grey, motion, frame_times, end_s, next_s is None, unusable(grey))
 
@@ -151,9 +152,10 @@ class MotionMeter:
         change = cv2.subtract(back, before, dtype=cv2.CV_16S)[::2, ::2]
         contrast = max(before[::4, ::4].std(), grey[::4, ::4].std(), 20.0)
         residual = float(np.abs(change - change.mean()).mean() / contrast)
+        bar = min(CUT_RESIDUAL + CUT_SURPRISE * self._residuals[-1], PLAIN_CUT_RESIDUAL)
         usual = np.median(self._residuals)
         self._residuals.append(residual)
-        return bool(residual > max(CUT_RESIDUAL, CUT_SURPRISE * usual))
+        return bool(residual > max(bar, CUT_SURPRISE * usual))
 
 
 @cache
