@@ -55,8 +55,8 @@ class Saliency(Design[SaliencySettings]):
         start = random.integers(len(points) - length + 1)
         points = points[start : start + length] * MOST_ZOOM ** random.uniform(-1, 1)
         if self.settings.mirror and random.random() < 0.5:
-            points = points[:, MIRRORED[self.settings.points]] * np.float32([-1, 1, -1, 1])
-        return points
+            points = points[:, MIRRORED[self.settings.points]] * np.array([-1, 1, -1, 1], np.float32)
+        return np.asarray(points)
 
     def network(self, labels: int) -> nn.Module:
         return _PointLstm(self.settings, labels)

@@ -22,4 +22,4 @@ def lucas_kanade(before: Image, after: Image) -> Array:
         before, after, points, points.copy(), winSize=WINDOW, maxLevel=LEVELS, criteria=UNTIL
     )
     vectors = ((moved - points) * found).reshape(rows, columns, 2)
-    return cv2.resize(cv2.medianBlur(vectors, 3), (width, height))
+    return np.asarray(cv2.resize(cv2.medianBlur(vectors, 3), (width, height)))

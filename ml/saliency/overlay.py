@@ -7,6 +7,7 @@ from ml.saliency.points import outline
 from ml.saliency.stages import Scene
 from ml.types import Saliency
 from ml.video.picture import Size, fit
+from ml.vision.runtime import Array
 
 MOST_CELLS = 300
 CONTOUR_ERROR = 0.004  # of the contour's length, which leaves about 25 corners
@@ -22,7 +23,7 @@ def overlay_of(scene: Scene, displayed: Size) -> Saliency | None:
     size = fit((width, height), min(MOST_CELLS, width * height), 1)
     cells = cv2.resize(saliency, size, interpolation=cv2.INTER_AREA)
     digits = (9 * np.sqrt(cells / max(cells.max(), FAINTEST_PEAK * scene.change.noise))).round().astype(int)
-    corners = np.empty((0, 2))
+    corners: Array = np.empty((0, 2))
     if scene.figure.any():
         border = outline(scene.figure)
         corners = cv2.approxPolyDP(border, CONTOUR_ERROR * len(border), closed=True)[:, 0]

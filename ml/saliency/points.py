@@ -33,7 +33,7 @@ def outline(mask: Image) -> Array:
 
 def centroid(mask: Image) -> Array:
     moments = cv2.moments(mask)
-    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    return np.array([moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]])
 
 
 def contour_points(mask: Image) -> Array:

@@ -27,4 +27,4 @@ def heaviest_parts(mask: Image, weights: np.ndarray, share: float) -> Image:
     count, parts = cv2.connectedComponents(mask)
     held = np.bincount(parts.ravel(), weights.ravel(), count)
     held[0] = 0
-    return ((held > 0) & (held >= share * held.max())).astype(np.uint8)[parts]
+    return np.asarray((held > 0) & (held >= share * held.max()), np.uint8).take(parts.astype(np.intp))

@@ -51,4 +51,4 @@ def silhouette(grey: Image, moving: Image) -> Image:
     """What moves, with whatever is enclosed by the edges that touch it: the parts of the body that keep still."""
     gradient = cv2.magnitude(cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1))
     _, edges = cv2.threshold(cv2.convertScaleAbs(gradient, alpha=0.25), 0, 1, cv2.THRESH_OTSU)
-    return regions.heaviest_parts(regions.filled(regions.closed(np.asarray(edges | moving, np.uint8))), moving, 0)
+    return regions.heaviest_parts(regions.filled(regions.closed(np.asarray(edges, np.uint8) | moving)), moving, 0)

@@ -55,6 +55,6 @@ def point_features(scene: Scene, kind: Points) -> Array:
     origin = points[CENTRE] if kind == "body" else centroid(scene.figure)
     present = np.isfinite(points[:, :1])
     points = np.nan_to_num(points).astype(np.float32)
-    motion = cv2.remap(scene.change.flow, points[None], None, cv2.INTER_LINEAR)[0]  # type: ignore[call-overload]
+    motion = cv2.remap(scene.change.flow, points[None], None, cv2.INTER_LINEAR)[0]
     features = np.hstack([points - origin, motion / max(scene.change.step_s, 1e-3)]) * present / len(scene.figure)
     return np.asarray(features, np.float32)

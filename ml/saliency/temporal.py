@@ -59,7 +59,7 @@ def frame_difference(before: Image, grey: Image, camera: Array) -> Array:
     within_bars = np.zeros_like(grey)
     within_bars[top + 1 : top + height - 1, left + 1 : left + width - 1] = 255
     aligned, was_within = (cv2.warpAffine(image, camera, grey.shape[::-1]) for image in (before, within_bars))
-    return np.asarray(cv2.absdiff(grey, aligned) * (within_bars & was_within == 255), np.float32)
+    return np.asarray(cv2.absdiff(grey, aligned) * (np.minimum(within_bars, was_within) == 255), np.float32)
 
 
 def saliency_map(flow: Array, difference: Array, flow_power: float, difference_power: float) -> Array:

@@ -14,23 +14,33 @@ Points = Literal["contour", "body"]
 class StageSettings(Settings):
     """All that comes before the key points."""
 
-    flow: Literal["dis", "lucas-kanade"] = Field("dis", title="Optical flow", description="DIS is the faster.")
+    flow: Literal["dis", "lucas-kanade"] = Field(default="dis", title="Optical flow", description="DIS is the faster.")
     picture_height: int = Field(
-        96, ge=48, le=480, title="Picture height", description="In pixels, at 4:3. Other shapes get as many pixels."
+        default=96,
+        ge=48,
+        le=480,
+        title="Picture height",
+        description="In pixels, at 4:3. Other shapes get as many pixels.",
     )
     cancel_camera: bool = Field(
-        True, title="Cancel camera motion", description="Subtracts the densest cluster of the flow."
+        default=True, title="Cancel camera motion", description="Subtracts the densest cluster of the flow."
     )
-    flow_power: float = Field(1.32, ge=1, le=10, title="Power of the flow", description="In the saliency map.")
+    flow_power: float = Field(default=1.32, ge=1, le=10, title="Power of the flow", description="In the saliency map.")
     difference_power: float = Field(
-        1.0, ge=0, le=10, title="Power of the frame difference", description="With 0, the map is plain flow."
+        default=1.0, ge=0, le=10, title="Power of the frame difference", description="With 0, the map is plain flow."
     )
     window_side: int = Field(
-        64, ge=32, le=480, title="Segmentation size", description="A larger moving region is shrunk to this side."
+        default=64,
+        ge=32,
+        le=480,
+        title="Segmentation size",
+        description="A larger moving region is shrunk to this side.",
     )
-    contour_steps: int = Field(4, ge=1, le=100, title="Active contour steps", description="At most, for each picture.")
+    contour_steps: int = Field(
+        default=4, ge=1, le=100, title="Active contour steps", description="At most, for each picture."
+    )
     colour_thresholds: int = Field(
-        2, ge=1, le=7, title="Colour thresholds", description="For each of red, green, blue."
+        default=2, ge=1, le=7, title="Colour thresholds", description="For each of red, green, blue."
     )
 
 
@@ -44,10 +54,14 @@ class SaliencySettings(StageSettings, TrainingSettings):
     TRAINED_ONLY = frozenset({"hidden", "dropout"})
 
     points: Points = Field(
-        "contour", title="Key points", description="65 along the contour, or 15 on a whole body seen from the front."
+        default="contour",
+        title="Key points",
+        description="65 along the contour, or 15 on a whole body seen from the front.",
     )
     mirror: bool = Field(
-        True, title="Mirror", description="Mirror half of the augmented copies. Turn it off if labels name a side."
+        default=True,
+        title="Mirror",
+        description="Mirror half of the augmented copies. Turn it off if labels name a side.",
     )
-    hidden: int = Field(64, ge=4, le=1024, title="LSTM size", description="Its number of hidden units.")
-    dropout: float = Field(0.3, ge=0, le=0.9, title="Dropout", description="Before and after the LSTM.")
+    hidden: int = Field(default=64, ge=4, le=1024, title="LSTM size", description="Its number of hidden units.")
+    dropout: float = Field(default=0.3, ge=0, le=0.9, title="Dropout", description="Before and after the LSTM.")
