@@ -37,7 +37,7 @@ def build_result(
             Gap(start_s=summary["analysed_s"], end_s=max(summary["analysed_s"], clip["duration_s"]), cause=unfinished)
         )
     latest = {event["id"]: event for event in events}
-    return Result(
+    result = Result(
         format=RESULT_FORMAT,
         model=model,
         clip={**clip, "duration_s": max([summary["analysed_s"], *(gap["end_s"] for gap in gaps)])},
@@ -51,3 +51,6 @@ def build_result(
         view=summary["view"],
         speeds=summary["speeds"],
     )
+    if jumps := summary.get("clock_jumps"):
+        result["clock_jumps"] = jumps
+    return result

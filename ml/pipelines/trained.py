@@ -65,6 +65,7 @@ class TrainedPipeline:
                 **NOTHING_YET,
                 "analysed_s": analysed_s,
                 "gaps": sorted(video.gaps + quality.found(video.end_s), key=lambda gap: gap["start_s"]),
+                "clock_jumps": list(video.jumps),
                 "main_action": self._actions[votes.argmax()] if votes.any() else None,
                 "looked_for": list(filter(None, self._actions)),
             }

@@ -3,18 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from typing_extensions import TypedDict
 
 # A step of more than this, and of many frames, is not a picture that was held: the clock jumped or frames are missing.
 CLOCK_JUMP_S, CLOCK_JUMP_FRAMES = 10.0, 20
 # Timestamps that are rounded, or are taken as frames arrive over a network, can run back by a frame or two.
 JITTER_FRAMES = 2.5
 REORDERED_FRAMES = 4  # at each end of a run of packets, some neighbours in time lie outside the run
-
-
-class ClockJump(TypedDict):
-    t: float
-    by_s: float
 
 
 def longest_step_s(fps: float) -> float:

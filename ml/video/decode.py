@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from av import VideoFrame
 
-from ml.types import Gap, Timing
-from ml.video.clock import Clock, ClockJump, longest_step_s
+from ml.types import ClockJump, Gap, Timing
+from ml.video.clock import Clock, longest_step_s
 from ml.video.container import open_container
 from ml.video.fields import deinterlaced
 from ml.video.limits import LONGEST_S

@@ -20,6 +20,7 @@ from ml.video import h264
 from ml.video.clock import CLOCK_JUMP_S
 from ml.video.container import main_stream, open_container
 from ml.video.decode import Video
+from ml.video.headers import is_cut_short
 from ml.video.picture import Image, fit
 from ml.video.reader import Reader
 from ml.video.sound import sound_packets
@@ -57,6 +58,7 @@ def _plays_as_it_is(video: Video) -> bool:
             and not mirrored
             and video.probed.stamped
             and not video.probed.interlaced
+            and not is_cut_short(video.path, video.probed.format)  # its last frame would stop a browser
             and codec.name == "h264"
             and codec.profile in PLAIN_PROFILES
             and codec.pix_fmt in ("yuv420p", "yuvj420p")

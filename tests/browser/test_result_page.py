@@ -94,6 +94,16 @@ def test_assumed_timing_gets_no_verdict_and_the_rate_can_be_given(page, server, 
     assert Analysis.objects.latest("pk").model_name == "people"
 
 
+def test_slow_motion_can_be_corrected_and_a_jump_of_the_clock_is_told(page, server, owner, clip):
+    open_result(page, server, analysed(owner, clip, second(0, clock_jumps=[{"t": 1.0, "by_s": 300.0}])))
+    expect(page.locator("#clock-jumps")).to_contain_text("jumps forward by 5 min 0 s at 0:01")
+    page.get_by_role("link", name="Set the rate").click()
+    page.get_by_label("True frame rate").fill("40")
+    page.get_by_role("button", name="Start analysis").click()
+    expect(page.locator("#about-card")).to_contain_text("Given as 40 frames a second")
+    assert Analysis.objects.latest("pk").clip_facts["duration_s"] == 0.75
+
+
 def test_a_users_labels_stay_text(page, server, owner, clip):
     label = "<b>a</b> &amp; %{x}"
     update = second(0, [], [event(1, label, person=None)], looked_for=[label, "constructor"], main_action=label)

@@ -1,3 +1,4 @@
+import socket
 from fractions import Fraction
 
 import numpy as np
@@ -117,6 +118,28 @@ def test_a_list_of_other_files_is_refused(tmp_path, text, suffix):
     path.write_text(text)
     with pytest.raises(BadVideo, match="not a video"):
         Video(path)
+
+
+@pytest.mark.parametrize("suffix", [".m3u8", ".mpd", ".ffconcat", ".mp4"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:3,\n{}\n#EXT-X-ENDLIST\n",
+        "ffconcat version 1.0\nfile {}\n",
+        '<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011"><Period><AdaptationSet mimeType="video/mp4">'
+        "<Representation><BaseURL>{}</BaseURL></Representation></AdaptationSet></Period></MPD>",
+    ],
+    ids=["playlist", "concat", "manifest"],
+)
+def test_a_list_of_addresses_makes_no_connection(tmp_path, text, suffix):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        path = tmp_path / f"list{suffix}"
+        path.write_text(text.format(f"http://127.0.0.1:{listener.getsockname()[1]}/other.ts"))
+        with pytest.raises(BadVideo, match="not a video"):
+            Video(path)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
 
 
 def test_a_name_is_never_read_as_a_pattern_or_a_protocol(tmp_path, clip):

@@ -50,6 +50,19 @@ def test_a_clock_that_is_reset_plays_straight_through(tmp_path):
         assert container.duration / av.time_base < 6.5
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+@pytest.mark.parametrize("damage", ["cut short", "hole"])
+def test_the_copy_of_a_damaged_file_has_no_damage_to_stop_a_browser(tmp_path, name, damage):
+    path = write_clip(tmp_path / name, sound="aac", index_first=name == "a.mp4")
+    data = bytearray(path.read_bytes())
+    start = len(data) // 2 | 1
+    data[start : None if damage == "cut short" else start + 3000] = b"" if damage == "cut short" else bytes(3000)
+    path.write_bytes(data)
+    with av.open(str(copy_of(Video(path), tmp_path).path)) as container:
+        frames = list(container.decode())
+    assert len(frames) > 50 and not any(frame.is_corrupt for frame in frames)
+
+
 @pytest.mark.parametrize("transcode", [False, True])
 def test_the_copy_has_none_of_the_tags(tmp_path, transcode):
     path = write_clip(tmp_path / "a.mp4", tags={"location": "+48.8577+002.2950/", "title": "private words"})

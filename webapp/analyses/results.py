@@ -1,6 +1,5 @@
 """Reading an analysis back: whole, without its frames, by time, or as socket messages."""
 
-import json
 from collections.abc import AsyncIterator, Iterator
 from typing import cast
 
@@ -76,11 +75,6 @@ def result_response(analysis: Analysis) -> HttpResponseBase:
     if len(first := next_chunk()) < CHUNK_BYTES:
         return HttpResponse(first, "application/json")
     return StreamingHttpResponse(chunks(first), "application/json")
-
-
-def whole_result(analysis: Analysis) -> types.Result:
-    result: types.Result = json.loads("".join(result_pieces(analysis)))
-    return result
 
 
 def frames_between(analysis: Analysis, start_s: float, end_s: float) -> list[types.Frame]:

@@ -9,7 +9,8 @@ export function setUpAgain(analysis) {
   const select = form.elements.camera_id;
   setUpChoices(form);
   for (const button of document.querySelectorAll("[data-opens=again]")) {
-    button.onclick = () => {
+    button.onclick = (event) => {
+      event.preventDefault();
       dialog.showModal();
       byId(button.dataset.focus)?.focus();
     };

@@ -1,6 +1,6 @@
 // The summary. It keeps confirmed, likely, possible, nothing found and not analysed apart.
 import { byId, element, patch, say } from "../dom.js";
-import { capitalised, clock, fromTo } from "../format.js";
+import { capitalised, clock, duration, fromTo } from "../format.js";
 import { standingOf } from "./marks.js";
 
 const POSTURES = ["standing", "walking", "sitting", "kneeling"]; // these make no events
@@ -46,6 +46,15 @@ export function showFindings(analysis) {
   say(byId("findings-title"), summary.partial && analysis.analysed_s ? "Main action, in the part analysed" : "Main action");
   say(byId("speeds"), SPEEDS[summary.speeds] ?? "Not measured");
   say(byId("view"), summary.view && `, read as ${summary.view}`);
+  say(byId("clock-jumps"), jumpsText(summary.clock_jumps ?? []));
+}
+
+function jumpsText(jumps) {
+  if (!jumps.length) return "";
+  const [{ t, by_s }] = jumps;
+  const first = `${by_s > 0 ? "forward" : "back"} by ${duration(Math.abs(by_s))} at ${clock(t)}`;
+  const more = jumps.length > 1 ? `, and ${jumps.length - 1} more time${jumps.length > 2 ? "s" : ""}` : "";
+  return `The file's clock jumps ${first}${more}. The pictures are shown without a break, so more time may have passed than the clip shows.`;
 }
 
 /** The largest words on the page must not say "none" above a possible casualty. */
