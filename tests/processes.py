@@ -37,7 +37,7 @@ def free_port():
 
 def environment(data, **variables):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
-    return {**inherited, "ONSCENE_DATA": str(data), **variables}
+    return {**inherited, "PYTHONPATH": str(ROOT), "ONSCENE_DATA": str(data), **variables}
 
 
 def onscene(data, *arguments, **variables):
@@ -120,7 +120,7 @@ class Server(Process):
         self.health()
 
     def wait_until_healthy(self):
-        self.wait_for(lambda: self.health().status_code == 200)
+        self.wait_for(lambda: self.health().status_code == 200, PATIENCE_S)
 
     def health(self):
         return httpx.get(f"{self.url}/healthz", timeout=PATIENCE_S, trust_env=False)

@@ -1,6 +1,8 @@
 """The main job, with a real server, worker, broker, browser and model."""
 
 import re
+import subprocess
+import sys
 import time
 from contextlib import ExitStack
 
@@ -9,34 +11,39 @@ from playwright.sync_api import expect
 
 from tests.browser.reading import held, held_events, lanes
 from tests.processes import (
+    ONSCENE,
     PATIENCE_S,
-    Process,
+    ROOT,
     Server,
     Worker,
     bearer,
-    free_port,
     labels_in,
     onscene,
     receive_all,
     wait_for,
 )
+from tests.services import Redis
 
 IDLE_S = 15
 PASSWORD = "stretcher-north-41"
 PATIENTLY = {"timeout": PATIENCE_S * 1000}
+# Every way to start talking to an address. strace writes the calls down, and makes `connect` fail as it would offline.
+OFFLINE = ["-f", "--seccomp-bpf", "-qq", "-A", "--trace=bind,connect,sendto,sendmsg,sendmmsg", "--signal=none", "-s0"]
+NO_NETWORK = "--inject=connect:error=ENETUNREACH"
 
 
 @pytest.fixture(params=["embedded", "redis"])
 def variables(request, program, tmp_path):
-    if request.param == "embedded":
-        yield {}
+    """The embedded default runs with no network, and must not even try a connection."""
+    if request.param == "redis":
+        with Redis(program("redis-server")) as redis:
+            yield redis.variables
         return
-    port = str(free_port())
-    with Process(
-        [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", tmp_path]
-    ) as redis:
-        redis.wait_for(lambda: "Ready to accept" in redis.output)
-        yield {"REDIS_URL": f"redis://127.0.0.1:{port}/0"}
+    subprocess.run([sys.executable, "-m", "ml.fetch"], cwd=ROOT, check=True)
+    calls = tmp_path / "calls"
+    yield {"program": [program("strace"), *OFFLINE, NO_NETWORK, "-o", calls, *ONSCENE]}
+    addressed = [line for line in calls.read_text().splitlines() if "AF_INET" in line]
+    assert addressed and all(" bind(" in line for line in addressed), "only the server's own port"
 
 
 def test_a_coordinator_uploads_a_clip_and_watches_the_labels_arrive(footage, variables, tab, tmp_path):
@@ -77,6 +84,7 @@ def test_a_coordinator_uploads_a_clip_and_watches_the_labels_arrive(footage, var
             result = api.get(f"/api/analyses/{analysis_id}/result").json()
             lying = next(event for event in result["events"] if event["label"] == "lying")
             assert api.get(f"/api/analyses/{analysis_id}/events/{lying['id']}/thumbnail").content[:2] == b"\xff\xd8"
+            assert api.get(f"/api/analyses/{analysis_id}/report.pdf").content.startswith(b"%PDF")
         assert labels_in(receive_all(script)) == {"frames": result["frames"], "events": result["events"]}
         assert held_events(tab) == result["events"]
         times = [frame["t"] for frame in result["frames"]]

@@ -56,6 +56,8 @@ def test_an_incident_is_uploaded_reviewed_reported_shared_and_revoked(page, brow
     expect(page.locator("#notes li")).to_have_count(1)
 
     page.goto(incident_url)
+    page.get_by_role("button", name="Put on hold").click()
+    expect(page.locator("#kept")).to_contain_text("On hold")
     page.get_by_role("link", name="Report").click()
     for text in ("Person down", "Oxygen", "Casualty is diabetic", *names):
         expect(page.locator("main")).to_contain_text(text)
@@ -76,4 +78,4 @@ def test_an_incident_is_uploaded_reviewed_reported_shared_and_revoked(page, brow
         page.get_by_role("button", name="Revoke").click()
         expect(page.locator("#links")).to_contain_text("Revoked")
         assert reader.reload().status == 404
-    assert {"upload", "correction", "share"} <= set(Entry.objects.values_list("action", flat=True))
+    assert {"upload", "correction", "hold", "share"} <= set(Entry.objects.values_list("action", flat=True))

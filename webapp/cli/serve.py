@@ -99,6 +99,7 @@ def _own_addresses() -> list[str]:
 
 def _greet(host: str, port: int) -> None:
     from django.conf import settings
+    from django.db import connection
 
     from webapp.accounts.enrol import first_admin_path, needs_first_admin
 
@@ -112,3 +113,4 @@ def _greet(host: str, port: int) -> None:
         click.echo("Nothing is encrypted, so use this only on a network that you trust.")
     if needs_first_admin():
         click.echo(f"\nOpen this link to create the first admin. It works once:\n\n  {address}{first_admin_path()}\n")
+    connection.close()

@@ -101,7 +101,7 @@ def _checked(folder: Path) -> Manifest:
 
 def _put_back(name: str, digest: str, path: Path) -> None:
     with suppress(FileNotFoundError), read_from(name) as stored:
-        if hashlib.file_digest(stored, "sha256").hexdigest() == digest:  # type: ignore[arg-type]
+        if hashlib.file_digest(stored, "sha256").hexdigest() == digest:  # type: ignore[call-overload]
             return
     default_storage.delete(name)
     with path.open("rb") as file:
