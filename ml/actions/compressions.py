@@ -50,11 +50,12 @@ class Compressions:
         self._watch_place(sample, bodies)
         if sample.t - self._measured_s >= MEASURE_EVERY_S:
             self._measured_s = sample.t
-            self.measure(sample.t, bodies)
+            self.measure(sample.t, bodies, ending=False)
 
-    def measure(self, t: float, bodies: list[Body]) -> None:
+    def measure(self, t: float, bodies: list[Body], ending: bool = True) -> None:
+        """Called from outside as a shot or the clip ends."""
         self._waiting = [rhythm for rhythm in self._waiting if t - rhythm.strokes_s[-1] < WAIT_S]
-        if rhythm := self._meter.measure():
+        if rhythm := self._meter.measure(ending):
             self._waiting.append(rhythm)
             if any(body.pose and _presses(body.pose) for body in _around(rhythm.place, bodies)):
                 self.looks_like_cpr(rhythm.strokes_s[0], rhythm.strokes_s[-1], 0.7)

@@ -11,8 +11,7 @@ from ml.types import Cpr, RatePoint, Span
 BAND_PER_MIN = 100, 120
 LEAST_PAUSE_S = 2.0
 RATE_STROKES = 5  # intervals in each point of the rate curve
-# An interval this many times the usual one holds a stroke that was not seen; one as much shorter spans a cut.
-ODD_INTERVAL = 1.4
+MISSED_STROKE = 1.5  # an interval this many times the usual one holds a stroke that was not seen
 
 
 def report(compressions_s: list[float], lost_s: list[float], timing_known: bool) -> Cpr | None:
@@ -52,8 +51,7 @@ def report(compressions_s: list[float], lost_s: list[float], timing_known: bool)
 
 def _rates(run: np.ndarray) -> np.ndarray:
     """Rows of time, interval and the rate around it, from rows of time and interval."""
-    against_usual = run[:, 1] / median_filter(run[:, 1], RATE_STROKES, mode="mirror")
-    run = run[(against_usual < ODD_INTERVAL) & (against_usual > 1 / ODD_INTERVAL)]
+    run = run[run[:, 1] < MISSED_STROKE * median_filter(run[:, 1], RATE_STROKES, mode="mirror")]
     return np.asarray(np.c_[run, 60 / uniform_filter1d(run[:, 1], RATE_STROKES, mode="mirror")])
 
 

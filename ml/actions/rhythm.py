@@ -56,26 +56,28 @@ class RhythmMeter:
         camera = (moved(middle, motion.camera) - middle)[1] * motion.scale[1] / motion.step_s
         self._sinking.append(self._speeds[-1][1::2].mean() + camera)
 
-    def measure(self) -> Rhythm | None:
+    def measure(self, ending: bool) -> Rhythm | None:
         """The rhythm of the last few seconds.
 
         The short window follows changes and the long one holds slow strokes. A window that reaches back over a cut
-        comes last: it finds strokes that go on through a change of camera or a jolt.
+        blurs the strokes beside it, so it is kept for a shot that is `ending` before it could be measured alone.
         """
         times, speeds, sinking = np.array(self._times), np.array(self._speeds), np.array(self._sinking)
         now_s = times.max(initial=0)
-        starts = [max(now_s - window_s, self._cut_s) for window_s in WINDOWS_S] + [now_s - WINDOWS_S[0]]
+        starts = [max(now_s - window_s, self._cut_s) for window_s in WINDOWS_S] + [now_s - WINDOWS_S[0]] * ending
         going = self._last if self._last and now_s - self._last.strokes_s[-1] < WINDOWS_S[0] + 1 else None
         for start_s in dict.fromkeys(starts):
             recent = times >= start_s
             if recent.sum() >= 12 and (
-                rhythm := self._in_window(times[recent], speeds[recent], sinking[recent], going)
+                rhythm := self._in_window(times[recent], speeds[recent], sinking[recent], going, ending)
             ):
                 self._last = rhythm
                 return rhythm
         return None
 
-    def _in_window(self, times: Array, speeds: Array, sinking: Array, going: Rhythm | None) -> Rhythm | None:
+    def _in_window(
+        self, times: Array, speeds: Array, sinking: Array, going: Rhythm | None, ending: bool
+    ) -> Rhythm | None:
         speeds = speeds - speeds.mean(0)
         span_s = times[-1] - times[0]
         fastest_hz = len(times) / span_s / 3
@@ -99,7 +101,7 @@ class RhythmMeter:
         sense = _likeness(speeds @ weights, sinking - sinking.mean()) + 0.5 * _likeness(weights, self._weights)
         self._weights = weights = weights * np.sign(sense or 1)
         period_s = 1 / frequencies[amplitudes[:, best].argmax()]
-        strokes = _strokes(times, speeds @ weights, period_s)
+        strokes = _strokes(times, speeds @ weights, period_s, ending)
         if len(strokes) < 3:
             return None
         row, column = divmod(best // 2, GRID)
@@ -112,21 +114,22 @@ def _likeness(a: Array, b: Array) -> float:
     return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-9))
 
 
-def _strokes(times: Array, speed: Array, period_s: float) -> list[float]:
+def _strokes(times: Array, speed: Array, period_s: float, ending: bool) -> list[float]:
     """The longest even run of times at which a full movement down turns into one up."""
     even = np.arange(times[0], times[-1], 1 / RATE_HZ)
     speed = np.interp(even, times, speed)
-    reach = round(period_s * RATE_HZ / 2)
-    speed -= gaussian_filter1d(speed, period_s * RATE_HZ / 1.5)
-    # The last movement is carried on past the end, or the stroke that a shot ends on would be smoothed away.
-    speed = gaussian_filter1d(np.pad(speed, (0, reach), "reflect", reflect_type="odd"), period_s * RATE_HZ / 10)
-    least = 0.3 * np.percentile(np.abs(speed[: len(even)]), 90)
+    speed = gaussian_filter1d(speed, period_s * RATE_HZ / 10) - gaussian_filter1d(speed, period_s * RATE_HZ / 1.5)
+    reach, least = round(period_s * RATE_HZ / 2), 0.3 * np.percentile(np.abs(speed), 90)
     runs: list[list[float]] = [[]]
-    for i in np.flatnonzero((speed[: len(even)] > 0) & (speed[1 : len(even) + 1] <= 0)):
+    for i in np.flatnonzero((speed[:-1] > 0) & (speed[1:] <= 0)):
         down, up = speed[max(i - reach, 0) : i + 1].max(), -speed[i + 1 : i + reach + 1].min()
         if (down > least or i < reach / 2) and up > least:
             t = float(even[i] + speed[i] / (speed[i] - speed[i + 1]) / RATE_HZ)
             if runs[-1] and abs((t - runs[-1][-1]) / period_s - 1) > MOST_UNEVEN:
                 runs.append([])
             runs[-1].append(t)
-    return max(runs, key=len)
+    strokes = max(runs, key=len)
+    # A shot that ends on the way down has shown one more stroke, if one was due.
+    if ending and strokes and speed[-1] > least and abs((times[-1] - strokes[-1]) / period_s - 1) < MOST_UNEVEN:
+        strokes.append(float(times[-1]))
+    return strokes

@@ -13,6 +13,8 @@ def compressions_in(video, looks_like_cpr=True):
     compressions = Compressions(SIZE)
     for sample in samples(video):
         compressions.see(sample, [])
+        if sample.last:
+            compressions.measure(sample.t, [])
         if looks_like_cpr:
             compressions.looks_like_cpr(sample.t - 2, sample.t, 0.9)
         compressions.settle([])
@@ -33,6 +35,12 @@ def test_each_compression_is_timed_at_its_deepest(tmp_path, per_min):
     assert len(times) >= 8 * per_min / 60 - 2.5
     assert times * per_min / 60 % 1 == pytest.approx(0.5, abs=0.12)
     assert report(list(times), [], True)["rate_per_min"] == pytest.approx(per_min, abs=2)
+
+
+@pytest.mark.parametrize(("seconds", "last_s"), [(4.27, 4.25), (4.0, 3.75)])
+def test_a_clip_that_ends_on_the_way_down_counts_that_stroke(tmp_path, seconds, last_s):
+    times = compressions_in(film(tmp_path / "cpr.mp4", pressing(120), seconds, 30)).times_s
+    assert times[-1] == pytest.approx(last_s, abs=0.12)
 
 
 def test_a_rhythm_in_a_scene_that_does_not_look_like_cpr_is_not_cpr(tmp_path):

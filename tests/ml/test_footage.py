@@ -87,7 +87,9 @@ def test_a_photograph_shows_everybody_who_is_down(footage, analyse, tmp_path):
 
 
 def test_somebody_getting_cpr_is_attended_and_somebody_alone_in_the_shot_before_is_not(footage, analyse):
-    alone, *_, close_up = events(analyse(footage / "awkward" / "clean.mp4"), "lying")
+    result = analyse(footage / "awkward" / "clean.mp4")
+    alone, *_, close_up = events(result, "lying")
+    assert 1.9 < alone["start_s"] < 3 and abs(result["cpr"]["rate_per_min"] - 106) <= 3
     assert (alone["end_s"], alone["attended"], close_up["attended"]) == (5, False, True)
 
 
