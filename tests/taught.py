@@ -1,7 +1,7 @@
 """Reviewed events, data sets and versions for the tests of teaching."""
 
 import shutil
-from zipfile import ZipFile
+from pathlib import Path
 
 import numpy as np
 from django.db import transaction
@@ -47,11 +47,12 @@ def work():
     Runner(Job.Kind.TRAINING).drain()
 
 
+def zipped(folder):
+    return Path(shutil.make_archive(folder, "zip", folder))
+
+
 def upload_zip(user, folder):
-    with ZipFile(archive := folder.with_suffix(".zip"), "w") as packed:
-        for path in folder.rglob("*.*"):
-            packed.write(path, path.relative_to(folder))
-    with archive.open("rb") as file:
+    with zipped(folder).open("rb") as file:
         response = api_client(user).post("/api/data-sets", {"file": file})
     assert response.status_code == 200, response.content
     return response.json()["id"]

@@ -35,9 +35,13 @@ def run_learning(job: Job) -> Generator[None, None, None]:
     Run.objects.filter(pk=run.pk).update(stage="Loading the networks", epochs=[])
     rows = list(run.data_set.kept)
     with TemporaryDirectory() as scratch, on_disk(rows) as local, in_use(f"{run.name} (training)"):
-        parts = ([e for e, row in zip(local, rows, strict=True) if row.part == part] for part in Example.Part)
+        train_part, test_part = (
+            [e for e, row in zip(local, rows, strict=True) if row.part == part] for part in Example.Part
+        )
         # Every team can read a card, so it does not give the data set's name.
-        data = examples.DataSet("an uploaded data set" if run.data_set.job_id else "reviewed events", *parts)
+        data = examples.DataSet(
+            "an uploaded data set" if run.data_set.job_id else "reviewed events", train_part, test_part
+        )
         bundle = Path(scratch, "bundle")
         skipped = yield from reported(job, _learn(run, data, bundle), partial(_store, run))
         report(job)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.actions.phrases import EVERYDAY
-from ml.vision.embeddings import SIGLIP, Embedder
+from ml.vision.embeddings import Embedder
 from ml.vision.runtime import Array
 from ml.vision.vocabulary import Vocabulary
 from ml.vision.windows import Window
@@ -59,7 +59,7 @@ class SceneJudge:
         `embedding` is for a caller that has it from `embed` already.
         """
         embedding = self.embed(window, region) if embedding is None else embedding
-        logits = SIGLIP.scale * self._still_phrases @ embedding + SIGLIP.bias
+        logits = self._stills.scored(embedding, self._still_phrases)
         shares, fits = self._vocabulary.shares(logits), self._vocabulary.best(logits)
         if any(shares[label] > SUSPECTED and fits[label] > LEAST_FIT for label in self._labels if label not in trusted):
             moving = self._windows.logits(window.frames(region), self._window_phrases)

@@ -99,7 +99,7 @@ def delete_data_set(data_set: DataSet, user: User) -> None:
     owned = [data_set.job_id, *data_set.comparisons.values_list("job", flat=True)]
     Entry.record(user, Entry.Action.DELETION, f"Deleted the data set {data_set}")
     data_set.delete()
-    Job.objects.filter(pk__in=owned).delete()
+    Job.objects.filter(pk__in=[pk for pk in owned if pk]).delete()
     DeletedFolder.objects.create(key=data_set.key)
     transaction.on_commit(lambda: delete_folder(data_set.folder), robust=True)
 
