@@ -44,12 +44,15 @@ def test_a_picture_that_is_too_dark_or_blurred_says_so(tmp_path):
     assert [sample.unusable for sample in samples(video)] == [None, None, "too dark to judge", "too blurred to judge"]
 
 
+NOBODY = np.zeros((0, 4))
+
+
 def test_somebody_who_lies_still_does_not_become_background():
     foreground, box = Foreground(SIZE), np.array([100, 80, 140, 170])
-    foreground.blobs(draw(), 0)
+    foreground.blobs(draw(), 0, NOBODY)
     foreground.learn([], 0)
     for _ in range(40):
-        blobs = foreground.blobs(draw(blocks=[(100, 80)]), 0)
+        blobs = foreground.blobs(draw(blocks=[(100, 80)]), 0, box)
         foreground.learn([box], 1.0)
     assert len(blobs) == 1
     assert blobs[0] == pytest.approx(box, abs=4)
@@ -57,6 +60,6 @@ def test_somebody_who_lies_still_does_not_become_background():
 
 def test_a_change_of_light_is_nobody():
     foreground = Foreground(SIZE)
-    foreground.blobs(draw(), 0)
+    foreground.blobs(draw(), 0, NOBODY)
     foreground.learn([], 0)
-    assert foreground.blobs((draw() * 0.75).astype(np.uint8), 0) == []
+    assert foreground.blobs((draw() * 0.75).astype(np.uint8), 0, NOBODY) == []
