@@ -4,6 +4,7 @@ import pytest
 from websockets import InvalidStatus
 from websockets.sync.client import connect
 
+from ml.architectures import ARCHITECTURES
 from tests.processes import PATIENCE_S, bearer, receive
 from tests.taught import call, stripes, upload_zip, version_trained_on, work
 from webapp.accounts.enrol import enrol
@@ -48,6 +49,18 @@ def test_the_form_trains_a_version_that_is_measured_and_not_yet_in_use(admin, da
     assert "100% correct (2 of 2)" in client.get(started.url).text
     assert set(version.described.trained_on) == {each.sha256 for each in data_set.examples.filter(part="train")}
     assert version.promotion is None and "secret" not in json.dumps(version.manifest)
+
+
+def test_the_form_of_each_architecture_starts_at_its_presets(admin, data_set, client):
+    client.force_login(admin)
+    for name in [name for name, each in ARCHITECTURES.items() if each.trainable]:
+        for preset in ("fast", "paper"):
+            url = f"/training/new?architecture={name}&preset={preset}"
+            values = {each.html_name: each.value() for each in client.get(url).context["settings"]}
+            typed = {key: value for key, value in values.items() if value is not None}
+            assert client.post(url, {**typed, "data_set": data_set.pk, "name": f"our-{name}"}).status_code == 302
+            wanted = ARCHITECTURES[name].parse({"preset": preset})
+            assert Run.objects.latest("pk").settings == wanted.model_dump(mode="json")
 
 
 @pytest.mark.parametrize(
