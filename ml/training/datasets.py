@@ -93,7 +93,7 @@ def _in_folder(folder: Folder, split: int | None = None) -> list[Entry | Skipped
 
 
 def _readable(entries: Iterable[Entry]) -> tuple[list[Entry], list[Skipped]]:
-    by_file = defaultdict(dict[tuple[object, ...], Entry])
+    by_file: defaultdict[Path, dict[tuple[object, ...], Entry]] = defaultdict(dict)
     for entry in entries:  # a line that is repeated counts once
         by_file[entry.path].setdefault((folded(entry.label), entry.part, entry.start_s, entry.end_s), entry)
     readable, skipped = [], []

@@ -42,7 +42,7 @@ def with_sources(examples: Sequence[Example]) -> list[Example]:
             names.add(name)
             groups.add(name)
             groups.merge(name, contents[example.path])
-    called = {}
+    called: dict[str, str] = {}
     for group in groups.subsets():
         called |= dict.fromkeys(group, min(group & names or group))
     return [replace(example, source=called[contents[example.path]]) for example in examples]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 import av
 from av import Packet, VideoFrame
@@ -71,8 +72,7 @@ class Reader:
                 if size != (size := (frame.width, frame.height)):
                     shape = frame.width / frame.height * float(codec.sample_aspect_ratio or 1)
                 frame.time_base = self.stream.time_base
-                ticks = frame.best_effort_timestamp if frame.pts is None else frame.pts
-                stamp_s = None if ticks is None else ticks * frame.time_base.numerator / frame.time_base.denominator
+                stamp_s = None if frame.pts is None else frame.time
                 if self.in_doubt and not frame.key_frame and stamp_s is not None and stamp_s < last_s:
                     continue  # from before the damage, and given up too late
                 last_s = -inf if stamp_s is None else stamp_s
@@ -83,6 +83,7 @@ class Reader:
                     self._doubt_s = None
 
     def packets(self) -> Iterator["Packet[VideoStream]"]:
+        """The picture's. The other streams are read too, for what they tell about time and damage."""
         most_between = MOST_BYTES_BETWEEN.get(self._container.format.name, inf)
         last_s, long_step_s, played_s, sound_s, skipped = None, inf, 0.0, 0.0, 0
         astray = False
@@ -112,9 +113,9 @@ class Reader:
             self.packet_count += 1
             yield packet
 
-    def _demuxed(self) -> Iterator["Packet[VideoStream]"]:
+    def _demuxed(self) -> Iterator["Packet[Any]"]:
         try:
-            yield from (packet for packet in self._container.demux() if packet.size)  # type: ignore[misc]
+            yield from (packet for packet in self._container.demux() if packet.size)
         except av.FFmpegError:
             self.broke_off = True
         except IndexError:

@@ -2,8 +2,8 @@
 
     .venv/bin/python -m tests.benchmarks.growth [--model NAME] [--size 1280x720] [--fps 30] [--gigabytes 2]
 
-The footage is generated: a figure that crosses a textured ground. The large file is the longer clip, padded with
-H.264's own filler, which the playback copy keeps. It needs about four times that file's size of temporary space.
+The footage is generated: a shape crosses a textured ground once a minute. The large file is the shorter clip, padded
+with H.264's own filler, which the playback copy keeps. It needs about four times that file's size of temporary space.
 """
 
 import argparse
@@ -30,7 +30,7 @@ def scene(path, seconds, size, fps):
     ground = cv2.resize(np.random.default_rng(0).integers(60, 200, (18, 32, 3), np.uint8), size)
 
     def draw(number, size):
-        x, height = round(number / fps * size[0] / 8) % size[0], size[1] // 3
+        x, height = round(number / fps % 60 * size[0] / 4), size[1] // 3
         return cv2.rectangle(ground.copy(), (x, height), (x + height // 3, 2 * height), (200, 30, 30), -1)
 
     times = [number / fps for number in range(seconds * fps)]
@@ -86,7 +86,8 @@ def analyse(api, path, model):
     def ended():
         time.sleep(2)  # so that asking is little of the web process's work
         state = api.get(url).raise_for_status().json()
-        assert "failed" not in (statuses := {state["status"], state["playback"]["status"]}), state
+        statuses = {state["status"], state["playback"]["status"]}
+        assert "failed" not in statuses, state
         return statuses == {"done"}
 
     wait_for(ended, 24 * 3600)
@@ -109,7 +110,7 @@ def main():
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         warm_up, short, long = (scene(folder / f"{s}.mp4", s, asked.size, asked.fps) for s in (5, 60, 600))
-        large = padded(long, folder / "large.mp4", int(asked.gigabytes * 1e9))
+        large = padded(short, folder / "large.mp4", int(asked.gigabytes * 1e9))
         token = onscene(folder / "data", "user", "benchmark", "--token").stdout.strip()
         with Server(folder / "data") as server, server.client(token) as api:
             server.wait_until_healthy()
