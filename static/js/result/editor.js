@@ -25,7 +25,7 @@ export function setUpEditor(analysis, player, save) {
     edited = event;
     player.pause();
     const used = [...analysis.events.values(), event ?? []].flat().map((known) => known.label);
-    const labels = [...new Set([...analysis.names.keys(), ...analysis.ownLabels, ...used])];
+    const labels = [...new Set([...analysis.names.keys(), ...analysis.ownLabels, ...(analysis.review.team_labels ?? []), ...used])];
     label.replaceChildren(...labels.map((key) => new Option(analysis.nameOf(key), key)), new Option("Something else…", ""));
     const start_s = now_s() < analysis.duration_s ? now_s() : Math.max(analysis.duration_s - NEW_EVENT_S, 0);
     [label.value, other.value] = [event?.label ?? "lying", ""];
