@@ -7,7 +7,8 @@ from ml.model import MANIFEST, Model
 
 BUILT_IN = Path(__file__).parent / "builtin"
 DEFAULT_MODEL = "rescue"
-MODELS = {name: Model.read(BUILT_IN / name) for name in ("rescue", "people", "describe", "people-paper")}
+NAMES = ("rescue", "people", "describe", "people-paper", "two-stream", "keyframe-fusion", "saliency")
+MODELS = {name: Model.read(BUILT_IN / name) for name in NAMES}
 
 
 def find_model(name: str) -> Model:

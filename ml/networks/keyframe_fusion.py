@@ -9,8 +9,8 @@ from ml.networks.backbones import Backbone, Condition
 from ml.networks.resnet3d import ResNet3d
 from ml.settings.keyframe_fusion import KeyframeSettings
 
-# Late fusion starts by adding the streams' scores for each label, scaled so that agreement is near certainty.
-FIRST_GAIN = 3.0
+# Late fusion starts by averaging the streams' scores for each label, scaled so that agreement is near certainty.
+FIRST_GAIN = 6.0
 
 
 class Streams(nn.Module):
@@ -35,7 +35,7 @@ class Classifier(nn.Module):
 
     def __init__(self, widths: Mapping[str, int], labels: int, settings: KeyframeSettings) -> None:
         super().__init__()
-        self._fusion, hidden = settings.fusion, settings.hidden
+        self._fusion, hidden, video_weight = settings.fusion, settings.hidden, settings.video_weight
         self.condition = Condition(settings.dropout)
         if "image" in widths:
             self.lstm = nn.LSTM(widths["image"], hidden, num_layers=2, batch_first=True)
@@ -46,7 +46,8 @@ class Classifier(nn.Module):
             self.fuse: nn.Module = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), nn.Linear(hidden, labels))
         if settings.fusion == "late":
             self.fuse = nn.Linear(2 * labels, labels)
-            self.fuse.load_state_dict({"weight": FIRST_GAIN * torch.eye(labels).tile(2), "bias": torch.zeros(labels)})
+            shares = torch.cat([share * torch.eye(labels) for share in (1 - video_weight, video_weight)], 1)
+            self.fuse.load_state_dict({"weight": FIRST_GAIN * shares, "bias": torch.zeros(labels)})
 
     def forward(self, window: Mapping[str, Tensor]) -> tuple[Tensor, ...]:
         features = {name: self.condition(window[name]) for name in self.scores}

@@ -8,6 +8,8 @@ from ml.settings.training import TrainingSettings
 
 # An architecture and a tag. timm reads anything else as an address or a folder, which a bundle must not name.
 TimmName = Annotated[str, Field(pattern=r"^[a-z0-9_]+(\.[a-z0-9_]+)?$", max_length=80)]
+# For both, chosen by cross-validation on the training part of nine UCF101 classes.
+FAST = {"window_stride": 2, "epochs": 20, "learning_rate": 0.002, "label_smoothing": 0.05}
 
 
 class BackboneSettings(TrainingSettings):
@@ -22,8 +24,8 @@ class BackboneSettings(TrainingSettings):
     saliency: bool = Field(
         False, title="Saliency", description="First cut at shots, cancel the camera's motion and fade the background."
     )
-    flip: bool = Field(
-        True, title="Flip", description="Mirror half the augmented copies. Turn it off if left and right matter."
+    mirror: bool = Field(
+        True, title="Mirror", description="Mirror half of the augmented copies. Turn it off if labels name a side."
     )
     hidden: int = Field(64, ge=4, le=2048, title="LSTM size", description="Units in each layer and direction.")
-    dropout: float = Field(0.5, ge=0, le=0.95, title="Dropout", description="Of the backbones' features.")
+    dropout: float = Field(0.4, ge=0, le=0.95, title="Dropout", description="Of the backbones' features.")

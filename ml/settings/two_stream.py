@@ -4,15 +4,15 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from ml.settings.backbones import BackboneSettings, TimmName
+from ml.settings.backbones import FAST, BackboneSettings, TimmName
 
-FAST = {"window_stride": 2, "copies": 1, "epochs": 15}
 PAPER = {
     "backbone": "vgg16.tv_in1k",
     "flow_backbone": "vgg16.tv_in1k",
     "flow_size": 224,
     "fine_tune": True,
     "fusion": "mid",
+    "flow_weight": 0.5,
     "context": 15,
     "rate": 25.0,
     "window_s": 4.8,
@@ -38,7 +38,7 @@ class TwoStreamSettings(BackboneSettings):
     mid_fusion: Literal["sum", "max", "mean"] = Field(
         "sum", title="Mid fusion", description="How the two conv3 maps become one."
     )
-    flow_weight: float = Field(0.5, gt=0, lt=1, title="Flow weight", description="Its share of late fusion's score.")
+    flow_weight: float = Field(0.3, gt=0, lt=1, title="Flow weight", description="Its share of late fusion's score.")
     segments: int = Field(3, ge=1, le=25, title="Segments", description="Equal parts of a window, each giving a frame.")
     stack: int = Field(10, ge=1, le=20, title="Stack (L)", description="Flow fields in one block.")
     context: int = Field(

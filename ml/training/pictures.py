@@ -53,7 +53,7 @@ class View:
             return cls()
         zoom = augment.uniform(1, MOST_ZOOM)
         x, y = augment.uniform(-1, 1, 2) * ((zoom - 1) / 2 + MOST_SHIFT)
-        return cls(zoom, (x, y), settings.flip and augment.random() < 0.5)
+        return cls(zoom, (x, y), settings.mirror and augment.random() < 0.5)
 
     def picture(self, image: Array, side: int) -> Array:
         image = cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)

@@ -89,7 +89,7 @@ def _read(examples: list[Example], features: FeatureCache) -> Work[tuple[dict[Ex
         try:
             count = yield from features.fill(example, Progress("reading", done, len(examples), done / len(examples)))
             if not count:
-                raise BadVideo("It is too dark or too blurred to learn from.")
+                raise BadVideo("It is too dark, too blurred or too still to learn from.")
             counts[example] = count
         except BadVideo as error:
             skipped.append(Skipped(example.path.name, str(error)))
