@@ -19,6 +19,11 @@ def unavailable(reason):
 
 
 @pytest.fixture(scope="session")
+def django_db_modify_db_settings_parallel_suffix():
+    """Each test process has a data directory of its own already, and its servers look for the usual file there."""
+
+
+@pytest.fixture(scope="session")
 def footage():
     folder = Path(__file__).resolve().parents[2] / "shared" / "footage"
     if not folder.is_dir():

@@ -14,7 +14,7 @@ from ml.actions.timeline import ActionTimeline
 from ml.people.body import Body
 from ml.people.watch import PeopleWatch
 from ml.settings.rescue import RescueSettings
-from ml.types import RESCUE_ACTIONS, Frame, Summary
+from ml.types import RESCUE_ACTIONS, Cpr, Frame, Summary
 from ml.video.decode import Video
 from ml.vision import boxes
 from ml.vision.motion import Sample, working_size
@@ -26,6 +26,7 @@ CARE = Rule(join_s=2.1, likely_s=2.5)
 POSSIBLE_FIT, LIKELY_FIT, LOOKS_LIKE_CPR_FIT = -6.0, -3.0, -5.0  # the shares that go with them are settings
 CPR_WITHOUT_RHYTHM = Verdict(share=0.9, fit=0.0)
 LEAST_CPR_FPS = 6
+CPR_REPORT_GROWTH = 1.01  # the report covers every stroke so far, so making it for each one would take quadratic time
 CROP_HANDICAP = 3.0  # any tight crop of two people looks somewhat like one carrying the other
 LEAST_GROUP_PIXELS = 100
 MOST_GROUP_SHARE = 0.35  # a larger group is seen well enough in the whole frame
@@ -65,6 +66,8 @@ class CareWatch:
         self._judged: _Judged | None = None
         self._unconfirmed: list[tuple[float, float, float]] = []
         self._shot_start_s = 0.0
+        self._cpr: Cpr | None = None
+        self._ended = False
 
     def see(self, sample: Sample) -> None:
         if sample.motion.cut:
@@ -75,6 +78,7 @@ class CareWatch:
         self._people.see(sample)
         self._compressions.see(sample, self._bodies)
         if sample.last:
+            self._ended = True
             self._compressions.measure(sample.t, self._bodies)
         self._settle(self._windows.add(sample), sample.end_s)
 
@@ -87,7 +91,9 @@ class CareWatch:
 
     def summarise(self, summary: Summary) -> Summary:
         summary = self._people.summarise(summary)
-        report = cpr.report(self._compressions.times_s, self._compressions.lost_s, self._video.timing != "assumed")
+        times_s, reported = self._compressions.times_s, len(self._cpr["compressions_s"]) if self._cpr else 0
+        if len(times_s) > CPR_REPORT_GROWTH * reported or self._ended:
+            self._cpr = cpr.report(times_s, self._compressions.lost_s, self._video.timing != "assumed")
         # With too few frames to time a compression, finding no CPR would say nothing.
         too_slow = self._video.photograph or self._video.fps < LEAST_CPR_FPS
         actions = [action for action in RESCUE_ACTIONS if not (action == "cpr" and too_slow)]
@@ -96,7 +102,7 @@ class CareWatch:
         return {
             **summary,
             "main_action": summary["main_action"] or next(own, None),
-            "cpr": report,
+            "cpr": self._cpr,
             "looked_for": [*actions, *self._own_labels, *summary["looked_for"]],
         }
 
