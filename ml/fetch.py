@@ -4,6 +4,7 @@ import sys
 
 from ml.actions import phrases
 from ml.errors import ModelUnavailable
+from ml.networks.weights import STARTERS, backbone_weights
 from ml.vision import detector, pose
 from ml.vision.embeddings import SIGLIP, XCLIP, TextEmbedder
 from ml.vision.vocabulary import Vocabulary
@@ -12,6 +13,7 @@ from ml.vision.vocabulary import Vocabulary
 def fetch_models() -> None:
     """Returns at once when everything is there."""
     pose.weights()
+    backbone_weights(STARTERS)
     detector.RECIPE.converted()
     for encoder, vocabularies in ((SIGLIP, (phrases.ACTIONS, phrases.POSTURES)), (XCLIP, (phrases.ACTIONS,))):
         encoder.recipe.converted()

@@ -8,16 +8,10 @@ import torch
 from timm.models import FeatureListNet
 from torch import Tensor, nn
 
-from ml.cache import hub_model
 from ml.errors import ModelUnavailable
+from ml.networks.weights import backbone_weights
 from ml.training.design import Features
 
-# The presets' weights are pinned, because a trained model is only right for the weights that it was trained on.
-REVISIONS = {
-    "timm/resnet18.a1_in1k": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
-    "timm/resnet50.a1_in1k": "767268603ca0cb0bfe326fa87277f19c419566ef",
-    "timm/vgg16.tv_in1k": "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f",
-}
 CONV3 = 2  # the index of conv3 among the stages that timm lists, in VGG and ResNet alike
 
 
@@ -63,8 +57,7 @@ def convolutions(name: str, pretrained: bool) -> Any:
     if pretrained:
         if not source.hf_hub_id:
             raise ModelUnavailable(f"timm has no pretrained weights for {name}.")
-        folder = hub_model(source.hf_hub_id, REVISIONS.get(source.hf_hub_id, "main"))
-        weights = {"file": str(folder / "model.safetensors")}
+        weights = {"file": str(backbone_weights(source.hf_hub_id))}
     unsuited = ModelUnavailable(f"{name} is not a plain stack of convolutional stages. Choose a ResNet or a VGG.")
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)

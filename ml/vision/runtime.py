@@ -11,6 +11,7 @@ from ctypes.util import find_library
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import openvino as ov
 from numpy.typing import NDArray
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 
 Array = NDArray[Any]
 Network = Callable[[Array], tuple[Array, ...]]
+
+# Most models are made of the same networks, which take a gigabyte, so those that are loaded together share them.
+_in_use: WeakValueDictionary[tuple[str, bool], Network] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,12 @@ class Recipe:
         return cached(f"{self.name}-openvino-{ov.__version__.split('-')[0]}", self._convert) / "network.xml"
 
     def load(self, device: Device) -> Network:
-        return load_torch(self.build(), "cuda") if uses_cuda(device) else load_openvino(self.converted())
+        cuda = uses_cuda(device)
+        network = _in_use.get((self.name, cuda))
+        if network is None:
+            network = load_torch(self.build(), "cuda") if cuda else load_openvino(self.converted())
+            _in_use[self.name, cuda] = network
+        return network
 
     def _convert(self, folder: Path) -> None:
         import torch

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ml.analysis import analyse_file
 from ml.registry import MODELS
 from ml.types import PERSON_LABELS, Options
+from tests.analysed import analyse_file
 from tests.benchmarks.outside import FOOTAGE, score, truth
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -3,12 +3,12 @@ from functools import cache
 
 import pytest
 
-from ml.analysis import analyse_file
 from ml.registry import MODELS
 from ml.training.datasets import read_data_set
 from ml.training.plan import Plan
 from ml.training.progress import finish
 from ml.types import Options
+from tests.analysed import analyse_file
 from tests.ml.moves import BRIEF, write_moves
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import torch
 
-from ml.analysis import analyse_file
 from ml.pipelines.saliency import Saliency, Seen
 from ml.saliency.points import MIRRORED, body_points, centroid, contour_points
 from ml.settings.saliency import SaliencySettings
 from ml.training.windows import windows
 from ml.types import Options
+from tests.analysed import analyse_file
 from tests.ml.figures import body, person
 from tests.ml.scenes import film
 
