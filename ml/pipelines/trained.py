@@ -51,10 +51,11 @@ class TrainedPipeline:
 
     def run(self, video: Video, options: Options) -> Iterator[Update]:
         labels, events, quality = self._model.labels, EventLog(), QualityGaps()
-        votes = np.zeros(len(labels))
+        votes, first_s = np.zeros(len(labels)), np.inf
         for window in windows(video, self._design):
+            first_s = min(first_s, window.moments[0].times[0])
             if window.last:
-                events.clip_s = video.end_s
+                events.clip_s = video.end_s - first_s
             scores = None
             if values := window.values:
                 scores = probabilities(self._network, [self._design.features(values, None)], self._device)[0]

@@ -9,7 +9,7 @@ from ml.settings.training import TrainingSettings
 # An architecture and a tag. timm reads anything else as an address or a folder, which a bundle must not name.
 TimmName = Annotated[str, Field(pattern=r"^[a-z0-9_]+(\.[a-z0-9_]+)?$", max_length=80)]
 # For both, chosen by cross-validation on the training part of nine UCF101 classes.
-FAST = {"window_stride": 2, "epochs": 20, "learning_rate": 0.002, "label_smoothing": 0.05}
+FAST = {"epochs": 20, "learning_rate": 0.002, "label_smoothing": 0.05}
 
 
 class BackboneSettings(TrainingSettings):

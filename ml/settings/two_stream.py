@@ -29,7 +29,7 @@ PAPER = {
 
 
 class TwoStreamSettings(BackboneSettings):
-    PRESETS: ClassVar = {"fast": FAST, "paper": PAPER}
+    PRESETS: ClassVar = {"fast": {**FAST, "window_stride": 2}, "paper": PAPER}
     TRAINED_ONLY = frozenset({"hidden", "dropout", "flow_weight"})
 
     fusion: Literal["rgb", "flow", "early", "mid", "late"] = Field(

@@ -77,8 +77,10 @@ def fit(
     for number in range(len(epochs), total):
         for share in trainer.epoch(number):
             yield Progress(stage, number, total, (number + share) / total, tuple(epochs))
-        loss, accuracy = _validate(trainer.network, validation, settings.batch_size, device)
-        epochs.append(Epoch(epoch=number + 1, **trainer.scores(), validation_loss=loss, validation_accuracy=accuracy))
+        (loss, accuracy), held = trainer.scores(), _validate(trainer.network, validation, settings.batch_size, device)
+        epochs.append(
+            Epoch(epoch=number + 1, loss=loss, accuracy=accuracy, validation_loss=held[0], validation_accuracy=held[1])
+        )
         if _best_epoch(epochs) == number + 1:
             best = deepcopy(trainer.network.state_dict())
         if checkpoint:
@@ -125,8 +127,9 @@ class _Trainer:
             yield min(self._seen / self._windows, 1.0)
         self.network.eval()
 
-    def scores(self) -> Any:
-        return {"loss": self._loss / self._seen, "accuracy": self._correct / self._seen}
+    def scores(self) -> tuple[float, float]:
+        """The last epoch's loss and accuracy."""
+        return self._loss / self._seen, self._correct / self._seen
 
     def _batches(self, epoch: int, random: np.random.Generator) -> Iterator[list[tuple[Features, int]]]:
         lessons = (self._lessons[index] for index in random.permutation(len(self._lessons)))

@@ -1,4 +1,4 @@
-"""A generated data set: a red block that slides, or a green one that rises, in front of a different grey wall each time."""
+"""A generated data set: a red block that slides, or a green one that rises, before a new grey wall each time."""
 
 import cv2
 import numpy as np
