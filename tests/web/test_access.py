@@ -38,7 +38,7 @@ BODIES = {
     "PATCH api/clips/<int:clip_id>/origin": {"place": "Quay"},
     "PATCH api/incidents/<int:incident_id>": {"name": "Flood"},
     "POST api/data-sets/<int:data_set_id>/train": {"name": "drills", "architecture": "few-shot"},
-    "POST api/data-sets/<int:data_set_id>/compare": {"baseline": 1, "candidate": 2},
+    "POST api/data-sets/<int:data_set_id>/compare": {"baseline": "<version_id>", "candidate": "<version_id>"},
 }
 
 
@@ -109,13 +109,17 @@ def ids(owner, clip, tmp_path):
     }
 
 
+def filled(text, ids):
+    return re.sub(r"<(?:\w+:)?(\w+)>", lambda match: str(ids[match[1]]), text)
+
+
 def address(route, ids):
-    return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda match: str(ids[match[1]]), route)
+    return "/" + filled(route, ids)
 
 
 def ask(client, method, route, ids):
     body = json.dumps(BODIES.get(f"{method} {route}", {})) if method in ("POST", "PUT", "PATCH") else ""
-    return client.generic(method, address(route, ids) + QUERY, body, "application/json")
+    return client.generic(method, address(route, ids) + QUERY, filled(body, ids), "application/json")
 
 
 def answers(client, some_routes, ids):
