@@ -6,7 +6,7 @@ from ml.actions import phrases
 from ml.errors import ModelUnavailable
 from ml.networks.weights import STARTERS, backbone_weights
 from ml.vision import detector, pose
-from ml.vision.embeddings import SIGLIP, XCLIP, TextEmbedder
+from ml.vision.embeddings import SIGLIP, SMALL_SIGLIP, XCLIP, TextEmbedder
 from ml.vision.vocabulary import Vocabulary
 
 
@@ -15,6 +15,7 @@ def fetch_models() -> None:
     pose.weights()
     backbone_weights(STARTERS)
     detector.RECIPE.converted()
+    SMALL_SIGLIP.recipe.converted()
     for encoder, vocabularies in ((SIGLIP, (phrases.ACTIONS, phrases.POSTURES)), (XCLIP, (phrases.ACTIONS,))):
         encoder.recipe.converted()
         text = TextEmbedder(encoder)

@@ -1,6 +1,7 @@
 """One clip's rescue actions, on top of its people."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from ml.actions.events import EventLog, Rule
 from ml.actions.scenes import SceneJudge, Verdict
 from ml.actions.taught import Sighting, Taught
 from ml.actions.timeline import ActionTimeline
+from ml.lanes import Stage, ahead
 from ml.people.body import Body
 from ml.people.watch import PeopleWatch
 from ml.settings.rescue import RescueSettings
@@ -19,6 +21,7 @@ from ml.video.decode import Video
 from ml.vision import boxes
 from ml.vision.motion import Sample, working_size
 from ml.vision.runtime import Array
+from ml.vision.scout import Scan
 from ml.vision.windows import Window, Windows
 
 CPR = Rule(join_s=2.0)
@@ -37,10 +40,38 @@ def _strength(verdict: Verdict) -> float:
 
 
 @dataclass(frozen=True)
-class _Judged:
+class _Embedded:
     window: Window
-    embedding: Array  # of the whole picture
+    embedding: Array  # of the whole picture; the very same array while that does not change
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    scan: Scan | None
+    before: _Embedded | None  # the window that ends where the sample begins
+    last: _Embedded | None  # the clip's last window
+
+
+@dataclass(frozen=True)
+class _Judged:
+    embedding: Array
     verdicts: dict[str, Verdict]
+
+
+def _with_windows(scanned: Iterable[tuple[Sample, Scan | None]], judge: SceneJudge) -> Stage[tuple[Sample, _Prepared]]:
+    windows = Windows()
+    latest: _Embedded | None = None
+
+    def embedded(window: Window | None) -> _Embedded | None:
+        nonlocal latest
+        if window is None:
+            return None
+        if latest is None or not window.repeats(latest.window):
+            latest = _Embedded(window, judge.embed(window, None))
+        return _Embedded(window, latest.embedding)
+
+    for sample, scan in scanned:
+        yield sample, _Prepared(scan, embedded(windows.before(sample)), embedded(windows.add(sample)))
 
 
 class CareWatch:
@@ -62,25 +93,28 @@ class CareWatch:
         self._looks_like_cpr = Verdict(settings.cpr_look, LOOKS_LIKE_CPR_FIT)
         self._people, self._judge, self._video, self._events = people, judge, video, events
         self._size = working_size(video)
-        self._windows, self._compressions, self._timeline = Windows(), Compressions(self._size), ActionTimeline()
+        self._compressions, self._timeline = Compressions(self._size), ActionTimeline()
         self._judged: _Judged | None = None
         self._unconfirmed: list[tuple[float, float, float]] = []
         self._shot_start_s = 0.0
         self._cpr: Cpr | None = None
         self._ended = False
 
-    def see(self, sample: Sample) -> None:
+    def prepare(self, samples: Iterable[Sample], depth: int) -> Stage[tuple[Sample, _Prepared]]:
+        return ahead(_with_windows(self._people.prepare(samples, depth), self._judge), depth)
+
+    def see(self, sample: Sample, prepared: _Prepared) -> None:
         if sample.motion.cut:
             self._compressions.measure(sample.t, self._bodies)
-        self._settle(self._windows.before(sample), sample.t)
+        self._settle(prepared.before, sample.t)
         if sample.motion.cut:
             self._shot_start_s = sample.t
-        self._people.see(sample)
+        self._people.see(sample, prepared.scan)
         self._compressions.see(sample, self._bodies)
         if sample.last:
             self._ended = True
             self._compressions.measure(sample.t, self._bodies)
-        self._settle(self._windows.add(sample), sample.end_s)
+        self._settle(prepared.last, sample.end_s)
 
     def finish(self, until_s: float) -> list[Frame]:
         while self._unconfirmed and self._unconfirmed[0][1] <= until_s:
@@ -110,9 +144,9 @@ class CareWatch:
     def _bodies(self) -> list[Body]:
         return self._people.follower.in_view
 
-    def _settle(self, window: Window | None, now_s: float) -> None:
-        if window:
-            self._note(window, self._judgement(window))
+    def _settle(self, ended: _Embedded | None, now_s: float) -> None:
+        if ended:
+            self._note(ended.window, self._judgement(ended.window, ended.embedding))
         for t, rhythm, confidence in self._compressions.settle(self._bodies):
             shot_start_s = self._shot_start_s if t >= self._shot_start_s else 0
             span = max(t - rhythm.period_s, shot_start_s), min(t + rhythm.period_s, now_s)
@@ -120,18 +154,17 @@ class CareWatch:
             self._events.note("cpr", span, CPR, confidence, True)
             self._timeline.add("cpr", *span, rank=2)
 
-    def _judgement(self, window: Window) -> _Judged:
+    def _judgement(self, window: Window, embedding: Array) -> _Judged:
         rhythm = self._compressions.unexplained
-        if rhythm is None and self._judged and window.repeats(self._judged.window):
+        if rhythm is None and self._judged and embedding is self._judged.embedding:
             return self._judged
-        embedding = self._judge.embed(window, None)
         verdicts = self._judge.judge(window, None, trusted=["cpr"], embedding=embedding)
         settled = any(verdict.reaches(self._likely) for verdict in verdicts.values())
         if not settled and (group := self._group(window, rhythm)) is not None:
             closer = self._judge.judge(window, group, trusted=["cpr"])
             closer = {label: replace(each, fit=each.fit - CROP_HANDICAP) for label, each in closer.items()}
             verdicts = {label: max(verdicts[label], closer[label], key=_strength) for label in verdicts}
-        self._judged = _Judged(window, embedding, verdicts)
+        self._judged = _Judged(embedding, verdicts)
         return self._judged
 
     def _group(self, window: Window, rhythm: Array | None) -> Array | None:

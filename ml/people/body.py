@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 from scipy.special import softmax
 
 from ml.actions.posture import LYING
-from ml.video.picture import Image
+from ml.video.picture import Image, resized
 from ml.vision import boxes
 from ml.vision.camera_motion import moved
 from ml.vision.detector import CERTAIN, CLEAR
@@ -25,7 +24,7 @@ SAME_PICTURE = 0.8  # correlation
 
 def thumbnail(image: Image, box: Array) -> Array:
     """The picture in a box, too coarse to be upset by noise. The product of two is their correlation."""
-    small = cv2.resize(boxes.patch(image, box), (12, 12), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
+    small = resized(boxes.patch(image, box), (12, 12)).astype(np.float32).ravel()
     small -= small.mean()
     return np.asarray(small / max(float(np.linalg.norm(small)), 1e-6))
 
@@ -130,6 +129,11 @@ class Body:
 
     def is_shown(self, t: float) -> bool:
         return any(start_s <= t <= end_s for start_s, end_s in self.shown)
+
+    def while_shown(self, t: float, start_s: float, end_s: float) -> tuple[float, float]:
+        """The part of a span in which they stayed in view. Where they were before or after that is only a guess."""
+        first_s, last_s = next(span for span in self.shown if span[0] <= t <= span[1])
+        return max(start_s, first_s), min(end_s, last_s)
 
     def forget(self, before_s: float) -> None:
         self.track.forget(before_s)

@@ -5,57 +5,73 @@ from dataclasses import replace
 import numpy as np
 
 from ml.people.body import Body
-from ml.vision import boxes, tracking
-from ml.vision.detector import CERTAIN, CLEAR, SURE, Detection
+from ml.vision import boxes, search, tracking
+from ml.vision.detector import CERTAIN, CLEAR, SURE, Detection, Detector
 from ml.vision.foreground import Foreground
 from ml.vision.runtime import Array
-from ml.vision.search import Lead, Search, distinct
+from ml.vision.scout import Scan
+from ml.vision.search import MOST_TRIES, Strays, distinct
 
 EXPLAINED = 0.4  # share of a box that lies under people who were found
 SCRAP = 0.4  # of the area that was expected
+SPECK = 0.06  # of the largest change near somebody
 SAME_BOX = 0.6
-SUNK = 0.7  # of their height when upright
+HALF_HIDDEN = 0.55  # the score of somebody lying behind a rescuer, or cut off by the edge of the picture
+SUNK = 0.7  # of their height when upright, or in the last few seconds
 # How long the closer looks go on for somebody unfound: while their place is unchanged, and otherwise.
 SETTLED_S, SOUGHT_S = 2.0, 10.0
 
 
 class Finder:
-    def __init__(self, t: float, search: Search, foreground: Foreground) -> None:
-        self._t, self._search, self._foreground = t, search, foreground
-        self._size = search.image.shape[1], search.image.shape[0]
+    def __init__(self, t: float, scan: Scan, detector: Detector, strays: Strays, foreground: Foreground) -> None:
+        self._t, self._scan, self._detector, self._strays, self._foreground = t, scan, detector, strays, foreground
+        self._size = scan.image.shape[1], scan.image.shape[0]
         self.matched: dict[Body, Detection] = {}
         self.fresh: list[Detection] = []
+        self.casualties: list[Detection] = []  # too unsure to be fresh, but where and how a casualty would be
         self.traces: dict[Body, Array] = {}  # not detected, but showing against the empty scene
 
     @property
     def boxes(self) -> Array:
         return _boxes([*self.matched.values(), *self.fresh])
 
-    def find(self, people: list[Detection], blobs: list[Array], bodies: list[Body], in_view: list[Body]) -> None:
-        """`people` are from the whole picture, and `blobs` are what differs from the empty scene."""
-        clear = _boxes([each for each in people if each.score > CLEAR])
-        people = [each for each in people if not _straddles(each, clear)]
+    def find(self, blobs: list[Array], bodies: list[Body], in_view: list[Body]) -> None:
+        """`blobs` are what differs from the empty scene."""
+        clear = _boxes([each for each in self._scan.people if each.score > CLEAR])
+        people = [each for each in self._scan.people if not _straddles(each, clear)]
         self._match(bodies, people)
         self.fresh = self._unclaimed([each for each in people if each.score >= SURE])
         self._fill_out(blobs)
         missing = self._claim_fallen([body for body in in_view if self._should_show(body)])
         blobs = [blob for blob in blobs if not _is_explained(blob, self.boxes)]
-        just_lost = [body for body in bodies if body not in in_view and self._was_lost_sinking(body)]
+        just_lost = [
+            body for body in bodies if body not in in_view and self._was_lost_sinking(body, tracking.JUST_SEEN_S)
+        ]
         self.traces = {body: trace for body in missing + just_lost if (trace := _trace(body, blobs)) is not None}
         missing += [body for body in bodies if body.is_down and body not in in_view and body not in self.matched]
         for body in missing:
             expected = body.track.box if body in in_view else body.track.anchor
             body.lead.box = self.traces.get(body, boxes.clipped(expected, self._size))
-        self._look_closer(bodies, missing, self._search.hints + blobs)
+        self._look_closer(bodies, missing, blobs)
         self._claim_fallen(missing)
+        self._prefer_traces()
         tracked = boxes.grown(_boxes(list(self.matched.values())), 1.2)
         self.fresh = [each for each in self.fresh if not _crowds(each, tracked)]
+        taken = [*self.matched.values(), *self.fresh]
+        self.casualties = distinct([each for each in people if _may_be_casualty(each, self.boxes)], taken)[len(taken) :]
 
-    def _look_closer(self, bodies: list[Body], missing: list[Body], places: list[Array]) -> None:
+    def _look_closer(self, bodies: list[Body], missing: list[Body], blobs: list[Array]) -> None:
         accounted = np.vstack([self.boxes, *(body.lead.box for body in missing)])
-        strays = [Lead(place, self._search.next_way()) for place in places if not _is_explained(place, accounted)]
+        hints, changes = (
+            [box for box in all_ if not _is_explained(box, accounted)] for all_ in (self._scan.hints, blobs)
+        )
+        falls = [_fall_zone(body.track.anchor) for body in bodies if self._was_lost_sinking(body, SETTLED_S)]
+        hints += [box for box in changes if boxes.iou(box, np.array(falls)).any()]
         sought = [body for body in missing if self._is_worth_a_look(body)]
-        closer = self._search.closer([body.lead for body in sought] + strays[:1])
+        for body in sought:
+            body.lead.tries = MOST_TRIES if self._is_urgent(body) else 1
+        leads = [body.lead for body in sought] + self._strays.leads(self._t, hints, changes)
+        closer = search.closer(self._detector, self._scan.image, leads)
         # A casualty's box often lies within a rescuer's, so for them only a box that is nearly the same is a double.
         beneath = [each for each in closer if boxes.iou(each.box, self.boxes).max(initial=0) < SAME_BOX]
         self._match([body for body in sought if body.is_down], beneath)
@@ -65,7 +81,7 @@ class Finder:
     def _match(self, bodies: list[Body], detections: list[Detection]) -> None:
         waiting = [body for body in bodies if body not in self.matched]
         allowed = np.array([[self._may_be(body, each) for each in detections] for body in waiting])
-        pairs = tracking.match([body.track for body in waiting], detections, self._search.image, allowed)
+        pairs = tracking.match([body.track for body in waiting], detections, self._scan.image, allowed)
         self.matched |= {body: pairs[body.track] for body in waiting if body.track in pairs}
 
     def _may_be(self, body: Body, detection: Detection) -> bool:
@@ -87,6 +103,13 @@ class Finder:
                     if own and boxes.inside(detection.box, blob) > 0.7 and boxes.iou(blob, body.track.box) > 0.4:
                         self.matched[body] = replace(detection, box=blob)
 
+    def _prefer_traces(self) -> None:
+        """A closer look often boxes half of somebody, which makes anybody who stoops look flat."""
+        for body in self.traces.keys() & self.matched.keys():
+            found, trace = self.matched[body], self.traces[body]
+            if boxes.inside(found.box, trace) > 0.7 and boxes.area(found.box) < 0.5 * boxes.area(trace):
+                self.matched[body] = replace(found, box=trace)
+
     def _should_show(self, body: Body) -> bool:
         """Whether somebody was not found though they are neither behind another nor gone out at the side."""
         box, others = body.track.box, _boxes(list(self.matched.values()))
@@ -94,13 +117,20 @@ class Finder:
         hidden = boxes.inside(box, others[boxes.sides(others)[:, 1] > 0.6 * boxes.sides(box)[1]]).sum()
         return bool(body not in self.matched and in_picture and hidden < (0.9 if body.is_down else EXPLAINED))
 
-    def _was_lost_sinking(self, body: Body) -> bool:
+    def _was_lost_sinking(self, body: Body, within_s: float) -> bool:
         """One look that shows nothing must not lose somebody on their way to the ground."""
-        sunk = boxes.sides(body.track.anchor)[1] < SUNK * body.upright_height
-        return bool(sunk and self._t - body.track.placed_s < tracking.JUST_SEEN_S and self._should_show(body))
+        tallest = max([body.upright_height, *(boxes.sides(each.glimpse.box)[1] for each in body.readings)])
+        sunk = boxes.sides(body.track.anchor)[1] < SUNK * tallest
+        return bool(sunk and self._t - body.track.placed_s < within_s and self._should_show(body))
+
+    def _is_urgent(self, body: Body) -> bool:
+        """Trying several ways at once pays for somebody who is new or low, and only the first few times."""
+        low = body.is_down or boxes.sides(body.lead.box)[1] < SUNK * body.upright_height
+        at_risk = low or body.track.sightings == 1 or self._was_lost_sinking(body, SETTLED_S)
+        return bool(at_risk and self._t - body.track.seen_s < SETTLED_S)
 
     def _is_worth_a_look(self, body: Body) -> bool:
-        patience_s = SETTLED_S if body.lies_unchanged(self._search.image) else SOUGHT_S
+        patience_s = SETTLED_S if body.lies_unchanged(self._scan.image) else SOUGHT_S
         return bool(boxes.sides(body.lead.box).min() > 2 and self._t - body.track.seen_s < patience_s)
 
     def _claim_fallen(self, bodies: list[Body]) -> list[Body]:
@@ -122,6 +152,13 @@ def _straddles(detection: Detection, clear: Array) -> bool:
     width, height = boxes.sides(detection.box)
     middling = detection.score <= CLEAR and not detection.doubtful
     return bool(middling and height > width and boxes.inside(detection.box, clear).sum() > EXPLAINED)
+
+
+def _may_be_casualty(detection: Detection, found: Array) -> bool:
+    """Whether an unsure box is flat, and lies against the lower part of somebody who is not."""
+    box, (width, height) = detection.box, boxes.sides(detection.box)
+    over = found[(boxes.iou(found, box)[:, 0] > 0) & (found[:, 1] < box[1] - height / 2)]
+    return bool(HALF_HIDDEN < detection.score < SURE and width > 1.2 * height and len(over))
 
 
 def _crowds(newcomer: Detection, tracked: Array) -> bool:
@@ -166,7 +203,8 @@ def _trace(body: Body, blobs: list[Array]) -> Array | None:
     largest = max(4 * float(boxes.area(box)), 0.5 * body.upright_height**2)
     for zone in (boxes.around(boxes.centre(box), reach), _fall_zone(body.track.anchor)):
         if near := [blob for blob in blobs if boxes.inside(blob, zone) > 0.3]:
-            trace = boxes.enclosing(np.array(near))
+            areas = boxes.area(np.array(near))
+            trace = boxes.enclosing(np.array(near)[areas > SPECK * areas.max()])
             # A change of light around somebody down is not them getting up, which the detector would see.
             risen = body.is_down and boxes.sides(trace)[1] > 1.6 * boxes.sides(box)[1]
             if not risen and _is_big_enough(body, trace) and boxes.area(trace) < largest:

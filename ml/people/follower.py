@@ -5,22 +5,21 @@ from itertools import combinations, count
 
 import numpy as np
 
+from ml.actions.posture import LYING
 from ml.people.body import Body, Glimpse
 from ml.people.cars import Cars
 from ml.people.finder import Finder
 from ml.people.newcomers import Newcomers
 from ml.people.reader import PostureReader
-from ml.types import CameraType
 from ml.video.picture import Image, Size
-from ml.vision import boxes, tracking, views
+from ml.vision import boxes, tracking
 from ml.vision.camera_motion import moved
-from ml.vision.detector import CERTAIN, Detector
+from ml.vision.detector import CERTAIN, SURE, Detector
 from ml.vision.foreground import Foreground
 from ml.vision.motion import Motion, Sample
-from ml.vision.search import Lead, Search
+from ml.vision.scout import Scan
+from ml.vision.search import Lead, Strays
 
-LOOK_EVERY_S, IDLE_LOOK_EVERY_S = 0.39, 1.5
-CHANGED_LEVELS, CHANGED_PIXELS = 12, 6
 LOST_AFTER_S = 4.0
 BRIDGED_S = 2.0  # an absence up to this long is drawn through
 FOLLOW_BLIND_S = 3.0  # how long somebody on their feet is followed by their trace alone
@@ -30,15 +29,15 @@ PLAINLY_LYING = 0.8
 
 
 class Follower:
-    def __init__(self, detector: Detector, reader: PostureReader, camera: CameraType, size: Size) -> None:
+    def __init__(self, detector: Detector, reader: PostureReader, size: Size) -> None:
         self._reader, self._size = reader, size
-        self.search = Search(detector, camera)
+        self._detector, self._strays = detector, Strays()
         self.bodies: list[Body] = []
         self.cars = Cars()
         self._ids = count(1)
         self._foreground, self._newcomers = Foreground(size), Newcomers(reader)
         self._recent: list[Motion] = []  # since the last look
-        self._looked: Sample | None = None
+        self._looked_s: float | None = None
 
     @property
     def present(self) -> list[Body]:
@@ -47,9 +46,9 @@ class Follower:
     @property
     def in_view(self) -> list[Body]:
         """Those who had a box at the last look."""
-        return [body for body in self.present if self._looked and body.is_shown(self._looked.t)]
+        return [body for body in self.present if self._looked_s is not None and body.is_shown(self._looked_s)]
 
-    def see(self, sample: Sample) -> None:
+    def see(self, sample: Sample, scan: Scan | None) -> None:
         if sample.motion.cut:
             self._end_shot(sample.t)
         self._recent.append(sample.motion)
@@ -60,9 +59,9 @@ class Follower:
             body.feel(sample.motion)
         if sample.unusable:
             self._recent.clear()
-        elif self._is_due(sample):
-            self._look(sample)
-            self._recent, self._looked = [], sample
+        elif scan:
+            self._look(sample.t, scan)
+            self._recent, self._looked_s = [], sample.t
 
     def forget(self, before_s: float) -> None:
         self.bodies = [body for body in self.bodies if body.ended_s is None or body.ended_s >= before_s]
@@ -78,38 +77,23 @@ class Follower:
             body.ended_s = t
         self.cars.end_shot()
         self._foreground, self._newcomers = Foreground(self._size), Newcomers(self._reader)
-        self._recent, self._looked = [], None
+        self._strays, self._recent, self._looked_s = Strays(), [], None
 
-    def _is_due(self, sample: Sample) -> bool:
-        if self._looked is None:
-            # Fast movement can pass for a run of cuts, and looking at every one of them would be slow.
-            first = sample.motion.step_s == 0
-            return not sample.motion.cut or first or sample.last or sample.end_s - sample.t > LOOK_EVERY_S / 2
-        waited_s = sample.t - self._looked.t
-        if sample.last or waited_s >= IDLE_LOOK_EVERY_S:
-            return True
-        if waited_s < LOOK_EVERY_S:
-            return False
-        change = np.abs(sample.grey.astype(np.int16) - self._looked.grey)[::2, ::2]
-        return bool(np.count_nonzero(change > CHANGED_LEVELS) >= CHANGED_PIXELS)
-
-    def _look(self, sample: Sample) -> None:
-        t, in_view = sample.t, self.in_view
-        last_look_s = self._looked.t if self._looked else t
-        expected = [body.track.box for body in in_view]
-        people, cars = self.search.everywhere(t, sample.rgb, expected, not self._looked)
-        image = self.search.image
+    def _look(self, t: float, scan: Scan) -> None:
+        in_view, image = self.in_view, scan.image
+        last_look_s = t if self._looked_s is None else self._looked_s
+        expected = np.array([body.track.box for body in in_view])
         blobs = [
             blob
-            for blob in self._foreground.blobs(views.lifted(sample.rgb), self._drift(), np.array(expected))
+            for blob in self._foreground.blobs(scan.bright, self._drift(), expected)
             if not self._newcomers.is_furniture(image, blob)
         ]
-        finder = Finder(t, self.search, self._foreground)
-        finder.find(people, blobs, self.present, in_view)
+        finder = Finder(t, scan, self._detector, self._strays, self._foreground)
+        finder.find(blobs, self.present, in_view)
         found = [body for body in self.present if self._place(body, finder, image, last_look_s)]
         found += self._admit(finder, image, t)
         down = [body.track.anchor for body in self.present if body.is_down]
-        self._reader.read(t, image, self.search.views, found, down)
+        self._reader.read(t, scan, found, down)
         for body in found:
             body.found = Glimpse.of(t, image, body.track.box)
             body.has_moved |= self._foreground.is_changed(body.track.box)
@@ -118,7 +102,7 @@ class Follower:
                 self._newcomers.reject(body.found)
         self._dismiss_doubles(t)
         shown = np.array([body.track.box for body in self.present if body.is_shown(t)])
-        self.cars.update(cars, image, self._recent, shown)
+        self.cars.update(scan.cars, image, self._recent, shown)
         self._foreground.learn(list(shown), t - last_look_s)
 
     def _dismiss_doubles(self, t: float) -> None:
@@ -156,7 +140,7 @@ class Follower:
     def _miss(self, body: Body, image: Image, last_look_s: float) -> None:
         track, t = body.track, body.track.times[-1]
         was_shown = body.is_shown(last_look_s)
-        if track.sightings == 1 and not body.is_vouched_for and (body.look or {}).get("lying", 0) < PLAINLY_LYING:
+        if track.sightings == 1 and not body.is_vouched_for and not _is_plainly_lying(body):
             body.dismiss(t)
         elif body.found and body.lies_unchanged(image):
             track.place(track.anchor, by_flow=False)
@@ -170,10 +154,19 @@ class Follower:
 
     def _admit(self, finder: Finder, image: Image, t: float) -> list[Body]:
         admitted = []
-        for detection, look in self._newcomers.admit(t, image, finder.fresh, self._foreground).items():
+        newcomers = self._newcomers.admit(t, image, finder.fresh, self._foreground)
+        newcomers |= self._newcomers.admit_lying(t, image, finder.casualties)
+        for detection, look in newcomers.items():
             body = Body(tracking.start(self._ids, detection, image, self._recent), Lead(detection.box), look=look)
             body.looked = Glimpse.of(t, image, detection.box) if look else None
             body.show(body.track.times[0], t)
             admitted.append(body)
         self.bodies += admitted
         return admitted
+
+
+def _is_plainly_lying(body: Body) -> bool:
+    by_look = (body.look or {}).get("lying", 0) > PLAINLY_LYING
+    return by_look or bool(
+        body.track.best_score > SURE and body.posture(body.track.seen_s, body.track.anchor)[LYING] > 0.95
+    )

@@ -107,7 +107,7 @@ class Labeller:
 
     def _speed(self, t: float, body: Body, box: Array, upright: bool) -> float | None:
         span = (t - PAPER_SPEED_S, t) if self._rules == "paper" else (t - SPEED_REACH_S, t + SPEED_REACH_S)
-        times, path = body.track.steady(*span)
+        times, path = body.track.steady(*body.while_shown(t, *span))
         if self._ground:
             return self._ground.speed_kmh(times, path)
         whole = upright and is_whole(box, self._size)

@@ -1,5 +1,7 @@
 """Deciding whether a box that matches no track is a person, or a chair or a heap of clothes."""
 
+from math import inf
+
 from ml.people.body import Glimpse
 from ml.people.reader import PostureReader
 from ml.video.picture import Image
@@ -11,7 +13,9 @@ from ml.vision.runtime import Array
 UPRIGHT_SHAPE = 1.8
 # The chance that a crop shows nobody: under which a doubtful box is believed, a plain one, and one with a skeleton.
 CLEAR, PLAUSIBLE, POSSIBLE = 0.05, 0.25, 0.7
+LYING = 0.6
 MOST_CHECKS = 6
+CHECK_EVERY_S = 1.5
 REMEMBERED = 30
 
 
@@ -21,6 +25,7 @@ class Newcomers:
     def __init__(self, reader: PostureReader) -> None:
         self._reader = reader
         self._furniture: list[Glimpse] = []
+        self._checked_s = -inf
 
     def is_furniture(self, image: Image, box: Array) -> bool:
         return any(boxes.iou(each.box, box) > 0.4 and each.holds(image, each.box) for each in self._furniture)
@@ -45,7 +50,7 @@ class Newcomers:
                 admitted[detection] = None
             elif checks < MOST_CHECKS:
                 checks += 1
-                look = self._reader.look(image, detection.box)
+                (look,) = self._reader.looks(image, [detection.box])
                 if look["nobody"] < (CLEAR if detection.doubtful else PLAUSIBLE) or (
                     look["nobody"] < POSSIBLE and self._reader.has_skeleton(image, detection.box)
                 ):
@@ -53,3 +58,11 @@ class Newcomers:
                 else:
                     self.reject(Glimpse.of(t, image, detection.box))
         return admitted
+
+    def admit_lying(self, t: float, image: Image, unsure: list[Detection]) -> dict[Detection, dict[str, float] | None]:
+        """The surest of them, if its crop plainly shows somebody lying."""
+        if not unsure or t - self._checked_s < CHECK_EVERY_S or self.is_furniture(image, unsure[0].box):
+            return {}
+        self._checked_s = t
+        (look,) = self._reader.looks(image, [unsure[0].box])
+        return {unsure[0]: look} if look["lying"] > LYING and look["nobody"] < PLAUSIBLE else {}

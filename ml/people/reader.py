@@ -6,13 +6,13 @@ from scipy.special import softmax
 from ml.actions import phrases, posture
 from ml.people.body import Body, Glimpse, Reading
 from ml.types import Device
-from ml.video.picture import Image, Size
+from ml.video.picture import Image, Size, resized
 from ml.vision import boxes
-from ml.vision.embeddings import SIDE, SIGLIP, Embedder
+from ml.vision.embeddings import SMALL_SIGLIP, Embedder
 from ml.vision.ground import is_whole
 from ml.vision.pose import PoseEstimator
 from ml.vision.runtime import Array
-from ml.vision.views import ViewChooser
+from ml.vision.scout import Scan
 from ml.vision.vocabulary import Vocabulary
 
 LEAST_POSE_PIXELS = 48
@@ -26,7 +26,8 @@ UNCHECKED = np.array([1.0, 0, 0, -2])
 # From above, a walker's outline is that of somebody lying. But nobody who is lying covers ground unaided.
 TRAVELLING = 0.4  # body lengths a second
 UNAIDED = np.array([5.0, 0, 0, -4])
-THERMAL_POSE_WEIGHT = 0.5  # with no face to go by, the skeleton is often the wrong way up
+# Of shape and skeleton. Thermal cameras often look down, and with no face the skeleton is often the wrong way up.
+THERMAL_WEIGHT = 0.5
 CONTEXT = 1.25
 COMPACT = 1.4  # a body at full length is longer than this, and one that was not seen to fall is more likely huddled
 NO_FIT = -6.0
@@ -36,33 +37,41 @@ CLEAR_SKELETON = 0.65
 class PostureReader:
     def __init__(self, device: Device) -> None:
         self._poses = PoseEstimator()
-        self.stills = Embedder(SIGLIP, device)
+        self._stills = Embedder(SMALL_SIGLIP, device)
         self._vocabulary = Vocabulary(phrases.POSTURES)
-        self._phrases = self.stills.text.fixed(self._vocabulary.phrases)
+        self._phrases = self._stills.text.fixed(self._vocabulary.phrases)
 
-    def look(self, image: Image, box: Array) -> dict[str, float]:
-        """What the picture around a box is taken for: one of the postures, or nobody."""
-        crop = boxes.resized(boxes.patch(image, boxes.square(box, CONTEXT)), (SIDE, SIDE))
+    def looks(self, image: Image, places: list[Array]) -> list[dict[str, float]]:
+        """What the picture around each box is taken for: one of the postures, or nobody."""
+        size = SMALL_SIGLIP.side, SMALL_SIGLIP.side
+        crops = [[resized(boxes.patch(image, boxes.square(box, CONTEXT)), size)] for box in places]
+        logits = (self._stills.scored(each, self._phrases) for each in (self._stills.batch(crops) if crops else ()))
         # The last label is nobody, so it takes the extra score: a crop that fits no phrase is not a person.
-        return self._vocabulary.shares(np.append(self.stills.logits([crop], self._phrases), NO_FIT))
+        return [self._vocabulary.shares(np.append(each, NO_FIT)) for each in logits]
 
     def has_skeleton(self, image: Image, box: Array) -> bool:
         (pose,) = self._poses.estimate(image, [(box, None)])
         return pose is not None and pose.quality > CLEAR_SKELETON
 
-    def read(self, t: float, image: Image, views: ViewChooser, bodies: list[Body], down: list[Array]) -> None:
+    def read(self, t: float, scan: Scan, bodies: list[Body], down: list[Array]) -> None:
         """Add a reading to each body. `down` are the boxes of those already known to be down."""
+        image = scan.image
         size = image.shape[1], image.shape[0]
         self._pose(t, image, bodies)
-        cheap = {body: _cheap_evidence(body, bodies, size, views.thermal) for body in bodies}
+        cheap = {body: _cheap_evidence(body, bodies, size, scan.thermal) for body in bodies}
         doubtful = [body for body in bodies if not _is_plainly_upright(body, cheap[body])]
-        self._look(t, image, views, {body: cheap[body][posture.LYING] for body in doubtful})
+        self._look(t, scan, {body: cheap[body][posture.LYING] for body in doubtful})
+        everybody = np.array([body.track.box for body in bodies])
         flat = down + [body.track.box for body in bodies if cheap[body][posture.LYING] > 0]
         for body in bodies:
             box, evidence = body.track.box, cheap[body]
             if body in doubtful:
                 current = body.looked and body.looked.same_shape(box) > 0.55
-                evidence += posture.from_look(_own_look(box, body.look, flat)) if body.look and current else UNCHECKED
+                evidence += (
+                    posture.from_look(_own_look(box, body.look, flat, everybody))
+                    if body.look and current
+                    else UNCHECKED
+                )
             pose_box = body.posed.box if body.posed else None
             body.readings.append(Reading(Glimpse.of(t, image, box), evidence, body.pose, pose_box, True))
             if softmax(evidence)[posture.UPRIGHT] > CLEARLY_UPRIGHT and _is_full_height(body, size):
@@ -78,28 +87,29 @@ class PostureReader:
         for body, pose in zip(due, self._poses.estimate(image, [(b.track.box, b.pose) for b in due]), strict=True):
             body.pose, body.posed = pose, Glimpse.of(t, image, body.track.box)
 
-    def _look(self, t: float, image: Image, views: ViewChooser, lying_odds: dict[Body, float]) -> None:
+    def _look(self, t: float, scan: Scan, lying_odds: dict[Body, float]) -> None:
         """A few crops at a time, the flattest and stalest first. Somebody new who may be down never has to wait."""
-        due = [body for body in lying_odds if _needs_look(body, t, image)]
+        due = [body for body in lying_odds if _needs_look(body, t, scan.image)]
         due.sort(key=lambda body: -lying_odds[body] - min(t - body.looked.t if body.looked else 3, 3))
         urgent = [body for body in due[MOST_LOOKS:] if not body.looked and lying_odds[body] > 0]
-        for body in due[:MOST_LOOKS] + urgent:
-            look = self.look(image, body.track.box)
-            if (views.dim and body.upright is not None) or (views.thermal and body.is_vouched_for):
+        due = due[:MOST_LOOKS] + urgent
+        for body, look in zip(due, self.looks(scan.image, [body.track.box for body in due]), strict=True):
+            if (scan.dim and body.upright is not None) or (scan.thermal and body.is_vouched_for):
                 # In dark or thermal footage anybody can look like nobody, which says nothing about posture.
                 look = {label: share + look["nobody"] / 4 for label, share in look.items()} | {"nobody": 0}
-            body.look, body.looked = look, Glimpse.of(t, image, body.track.box)
+            body.look, body.looked = look, Glimpse.of(t, scan.image, body.track.box)
 
 
 def _cheap_evidence(body: Body, everybody: list[Body], size: Size, thermal: bool) -> Array:
     box = body.track.box
-    evidence = posture.from_shape(box, size)
+    weight = THERMAL_WEIGHT if thermal else 1
+    evidence = weight * posture.from_shape(box, size)
     if body.upright is not None:
         evidence += posture.from_height(box, body.upright, size)
     elif boxes.sides(box).max() < COMPACT * boxes.sides(box).min():
         evidence[posture.LYING] -= 0.8
     if body.pose:
-        evidence += posture.from_pose(body.pose) * (THERMAL_POSE_WEIGHT if thermal else 1)
+        evidence += weight * posture.from_pose(body.pose)
     alone = np.count_nonzero(boxes.iou(box, np.array([other.track.box for other in everybody]))) <= 1
     if alone and _travels(body, size):
         evidence += UNAIDED
@@ -115,7 +125,9 @@ def _is_full_height(body: Body, size: Size) -> bool:
 
 def _needs_pose(body: Body, t: float, image: Image) -> bool:
     box, posed = body.track.box, body.posed
-    stale = not posed or t - posed.t >= (STILL_POSE_EVERY_S if posed.holds(image, box) else POSE_EVERY_S)
+    # A search that finds nothing has tried every way round, so it is the one that costs most to repeat.
+    every_s = POSE_EVERY_S if body.pose else 2 * POSE_EVERY_S
+    stale = not posed or t - posed.t >= (STILL_POSE_EVERY_S if posed.holds(image, box) else every_s)
     return bool(stale and boxes.sides(box).max() >= LEAST_POSE_PIXELS)
 
 
@@ -125,12 +137,16 @@ def _travels(body: Body, size: Size) -> bool:
     _, path = track.steady(track.placed_s - 1, track.placed_s)
     lengths = boxes.sides(path).max(1)
     keeps_size = lengths.min() > 0.6 * lengths.max() and boxes.sides(track.box)[1] > 0.7 * body.upright_height
+    first_height = boxes.sides(path[0])[1]
+    toppling = path[-1, 1] - path[0, 1] > 0.3 * first_height and boxes.sides(path[-1])[1] < 0.75 * first_height
     fast = np.linalg.norm(track.velocity) > TRAVELLING * lengths[-1]
-    return bool(track.sightings > 1 and is_whole(track.box, size) and keeps_size and fast)
+    return bool(track.sightings > 1 and is_whole(track.box, size) and keeps_size and fast and not toppling)
 
 
 def _is_plainly_upright(body: Body, evidence: Array) -> bool:
     """The skeleton often straightens the legs of somebody seated, so it is not enough for a box that was never tall."""
+    if body.look and body.looked and body.look["upright"] < 0.5 and body.looked.same_shape(body.track.box) > 0.8:
+        return False  # nobody gets up and keeps their shape
     width, height = boxes.sides(body.track.box)
     tall = body.upright is not None or height > 2 * width
     return bool(softmax(evidence)[posture.UPRIGHT] > (CLEARLY_UPRIGHT if tall else CERTAINLY_UPRIGHT))
@@ -145,11 +161,19 @@ def _needs_look(body: Body, t: float, image: Image) -> bool:
     return bool(sinking or t - body.looked.t >= LOOK_EVERY_S)
 
 
-def _own_look(box: Array, look: dict[str, float], flat: list[Array]) -> dict[str, float]:
-    """A crop of a rescuer shows the casualty too. Whoever rises above a flatter neighbour is the one kneeling."""
+def _own_look(box: Array, look: dict[str, float], flat: list[Array], everybody: Array) -> dict[str, float]:
+    """A crop of a rescuer or a casualty shows both. Whoever rises above a flatter neighbour is the one kneeling."""
     for other in flat:
-        beneath = other[1] > box[1] + 0.2 * boxes.sides(box)[1]
         flatter = np.divide(*boxes.sides(other)) > 1.2 * np.divide(*boxes.sides(box))
-        if beneath and flatter and boxes.inside(other, boxes.square(box, CONTEXT)) > 0.3:
+        if flatter and _is_beneath(other, box, 0.2):
             return {**look, "lying": 0.0, "kneeling": look["kneeling"] + look["lying"] / 2}
+    wide = np.divide(*boxes.sides(box)) > 0.9
+    if wide and look["lying"] > 0.1 and any(_is_beneath(box, other, 0.45) for other in everybody):
+        return {**look, "lying": look["lying"] + 0.8 * look["kneeling"], "kneeling": 0.2 * look["kneeling"]}
     return look
+
+
+def _is_beneath(lower: Array, upper: Array, drop: float) -> bool:
+    """Whether a box shows in the crop of another, and begins this share of the way down it."""
+    near = boxes.inside(lower, boxes.square(upper, CONTEXT)) > 0.3
+    return bool(near and lower[1] > upper[1] + drop * boxes.sides(upper)[1])

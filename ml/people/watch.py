@@ -1,10 +1,12 @@
 """One clip's people, from samples to finished frames and events."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ml.actions.events import EventLog
+from ml.lanes import Stage, ahead
 from ml.people.alarms import Alarms
 from ml.people.follower import Follower
 from ml.people.labels import Labeller, shown_box
@@ -15,6 +17,8 @@ from ml.video.decode import Video
 from ml.vision import boxes
 from ml.vision.ground import GroundPlane, to_working
 from ml.vision.motion import Sample, working_size
+from ml.vision.scout import Scan, Scout
+from ml.vision.views import COLOUR
 
 HISTORY_S = 3.5
 NEED_MOVEMENT = ("walking", "running", "crowd_running")
@@ -45,13 +49,18 @@ class PeopleWatch:
         labels = PERSON_LABELS[:4] if rules == "paper" else PERSON_LABELS
         unseeable = NEED_MOVEMENT if video.photograph else ()
         self._looked_for = [each for each in (*labels, *(ALERTS if zones else ALERTS[:1])) if each not in unseeable]
-        self.follower = Follower(networks.detector, networks.reader, options.camera, self._size)
+        self.follower = Follower(networks.detector, networks.reader, self._size)
+        self._scout, self._view = Scout(networks.detector, options.camera), COLOUR
         self._labeller = Labeller(rules, self._size, ground)
         self.alarms = Alarms(events, zones, video.photograph, networks.settings.lying_likely)
         self._waiting: list[_Moment] = []
 
-    def see(self, sample: Sample) -> None:
-        self.follower.see(sample)
+    def prepare(self, samples: Iterable[Sample], depth: int) -> Stage[tuple[Sample, Scan | None]]:
+        return ahead(self._scout.scans(samples, depth), depth)
+
+    def see(self, sample: Sample, scan: Scan | None) -> None:
+        self.follower.see(sample, scan)
+        self._view = scan.view if scan else self._view
         self._waiting.append(_Moment(sample.frame_times, sample.end_s, sample.motion.cut))
 
     def finish(self, until_s: float) -> list[Frame]:
@@ -68,7 +77,7 @@ class PeopleWatch:
             **summary,
             "main_action": self._events.main_action(BY_IMPORTANCE),
             "looked_for": self._looked_for,
-            "view": self.follower.search.views.view,
+            "view": self._view,
             "speeds": "calibrated" if self._calibrated else "estimated",
         }
 

@@ -1,11 +1,12 @@
 """`describe`: the user's own labels, each against the others and against everyday scenes, over sliding windows."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ml.actions.events import EventLog, Rule
 from ml.actions.scenes import SceneJudge, Verdict
 from ml.actions.timeline import ActionTimeline
+from ml.lanes import Stage
 from ml.model import Model
 from ml.pipelines.stream import stream
 from ml.types import Device, Frame, Options, Summary, Update
@@ -34,14 +35,18 @@ class _LabelWatch:
 
     def __init__(self, judge: SceneJudge, labels: tuple[str, ...], events: EventLog) -> None:
         self._judge, self._labels, self._events = judge, labels, events
-        self._windows, self._timeline = Windows(), ActionTimeline()
+        self._timeline = ActionTimeline()
         self._judged: tuple[Window, dict[str, Verdict]] | None = None
         self._times: list[float] = []
         self._windows_won: Counter[str] = Counter()
 
-    def see(self, sample: Sample) -> None:
+    def prepare(self, samples: Iterable[Sample], depth: int) -> Stage[tuple[Sample, list[Window]]]:
+        windows = Windows()
+        return ((each, list(filter(None, (windows.before(each), windows.add(each))))) for each in samples)
+
+    def see(self, sample: Sample, ended: list[Window]) -> None:
         self._times += sample.frame_times
-        for window in filter(None, (self._windows.before(sample), self._windows.add(sample))):
+        for window in ended:
             if not self._judged or not window.repeats(self._judged[0]):
                 self._judged = window, self._judge.judge(window, None)
             span = window.start_s, window.end_s

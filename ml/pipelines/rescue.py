@@ -13,7 +13,7 @@ from ml.pipelines.stream import stream
 from ml.settings.rescue import RescueSettings
 from ml.types import Device, Options, Update
 from ml.video.decode import Video
-from ml.vision.embeddings import XCLIP, Embedder
+from ml.vision.embeddings import SIGLIP, XCLIP, Embedder
 
 
 class RescuePipeline:
@@ -21,9 +21,7 @@ class RescuePipeline:
         self._settings = model.settings_as(RescueSettings)
         self._taught = Taught.read(model) if model.labels else None
         self._networks = PeopleNetworks(model, self._settings, device)
-        self._judge = SceneJudge(
-            self._networks.reader.stills, Embedder(XCLIP, device), self._settings.phrases, fixed=True
-        )
+        self._judge = SceneJudge(Embedder(SIGLIP, device), Embedder(XCLIP, device), self._settings.phrases, fixed=True)
 
     def run(self, video: Video, options: Options) -> Iterator[Update]:
         events = EventLog()

@@ -8,8 +8,7 @@ from ml.saliency.active_contour import active_contour
 from ml.saliency.colours import colour_classes, colour_segment
 from ml.saliency.silhouette import silhouette, window_around
 from ml.settings.saliency import StageSettings
-from ml.video.picture import Image, fit
-from ml.vision.boxes import resized
+from ml.video.picture import Image, fit, resized
 
 
 def segment(rgb: Image, moving: Image, region: Image, settings: StageSettings) -> Image:

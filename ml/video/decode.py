@@ -1,9 +1,11 @@
 """A clip as a sequence of pictures with steadily rising times, whatever its headers claim."""
 
 from collections.abc import Iterator
+from copy import copy
 from itertools import chain, islice, pairwise
 from math import inf
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from av import VideoFrame
@@ -49,6 +51,12 @@ class Video:
 
     def scaler(self) -> Scaler:
         return Scaler(self.orientation, self.probed.white_nits)
+
+    def so_far(self) -> Self:
+        """A copy that stays as it is while another thread reads on."""
+        frozen = copy(self)
+        frozen.gaps, frozen.jumps = [*self.gaps], [*self.jumps]
+        return frozen
 
     def progress(self, t: float) -> float:
         """How far through the clip `t` is. Without a duration, this goes by how much of the file has been read."""

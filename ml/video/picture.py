@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -13,6 +14,9 @@ Image = NDArray[np.uint8]
 Size = tuple[int, int]  # width, height
 
 SAME_SHAPE = 0.03  # encoders round a size up to whole blocks: 1088 lines for 1080
+SLIGHTLY = 1.4  # up to this factor, a picture can be shrunk without averaging
+FULL_RANGE = 2
+TO_FULL_RANGE = np.interp(np.arange(256), (16, 235), (0, 255)).round().astype(np.uint8)
 PQ, HLG = 16, 18  # transfer characteristics, ITU-T H.273
 WHITE_NITS = (100.0, 203.0)  # in footage that was converted from SDR, and as cameras record it (ITU-R BT.2408)
 BT2020_TO_BT709 = np.array([[1.660, -0.588, -0.073], [-0.125, 1.133, -0.008], [-0.018, -0.101, 1.119]])
@@ -44,6 +48,7 @@ class Scaler:
     def __init__(self, orientation: Orientation, white_nits: float = WHITE_NITS[1]) -> None:
         self._orientation, self.white_nits = orientation, white_nits
         self._reformatters: dict[tuple[Size, str], VideoReformatter] = {}
+        self._lock = Lock()
 
     def convert(self, frame: VideoFrame, size: Size, pixel_format: str, widening: float = 1.0) -> Image:
         """A frame whose shape is `widening` times as wide as the clip's gets black bars, as in a player."""
@@ -51,14 +56,24 @@ class Scaler:
         width, height = whole_width, whole_height
         if abs(widening - 1) > SAME_SHAPE:
             width, height = max(round(width * min(widening, 1)), 1), max(round(height / max(widening, 1)), 1)
-        reformatter = self._reformatters.setdefault((size, pixel_format), VideoReformatter())
-        smoothing = "AREA" if width < frame.width else "BICUBIC"
-        scaled = reformatter.reformat(frame, width, height, pixel_format, interpolation=smoothing, threads=1)
-        image = np.asarray(scaled.to_ndarray(), np.uint8)
+        with self._lock:  # neither a reformatter nor a frame can serve two threads at once
+            image = self._scaled(frame, (width, height), pixel_format)
         if (width, height) != (whole_width, whole_height):
             bars = [(spare // 2, spare - spare // 2) for spare in (whole_height - height, whole_width - width)]
             image = np.pad(image, [*bars, (0, 0)][: image.ndim])
         return self._orientation.apply(image)
+
+    def _scaled(self, frame: VideoFrame, size: Size, pixel_format: str) -> Image:
+        if pixel_format == "gray" and frame.format.name == "yuv420p" and frame.color_range != FULL_RANGE:
+            # Most clips hold their grey picture as it is, and OpenCV shrinks it four times as fast.
+            plane = frame.planes[0]
+            luma = np.asarray(plane).reshape(plane.height, -1)[:, : plane.width]
+            return np.asarray(cv2.LUT(resized(luma, size), TO_FULL_RANGE), np.uint8)
+        shrink = max(frame.width / size[0], frame.height / size[1])
+        smoothing = "BICUBIC" if size[0] >= frame.width else "FAST_BILINEAR" if shrink < SLIGHTLY else "AREA"
+        reformatter = self._reformatters.setdefault((size, pixel_format), VideoReformatter())
+        scaled = reformatter.reformat(frame, *size, pixel_format, interpolation=smoothing, threads=1)
+        return np.asarray(scaled.to_ndarray(), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -118,3 +133,16 @@ def fit(size: Size, pixels: int, multiple: int = 2) -> Size:
     scale = (pixels / (size[0] * size[1])) ** 0.5
     width, height = (max(1, round(side * scale / multiple)) * multiple for side in size)
     return width, height
+
+
+def resized(image: Image, size: Size) -> Image:
+    """Averaging over areas is many times slower for any factor but two, so a picture is halved while it can be."""
+    if size[0] > image.shape[1]:
+        return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_CUBIC), np.uint8)
+    while True:
+        halved = [
+            side // 2 if side >= 2 * wanted else side for side, wanted in zip(image.shape[1::-1], size, strict=True)
+        ]
+        if halved == [*image.shape[1::-1]]:
+            return np.asarray(cv2.resize(image, size), np.uint8)
+        image = np.asarray(cv2.resize(image, halved), np.uint8)

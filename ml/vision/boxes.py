@@ -1,9 +1,8 @@
 """Boxes as arrays of x1, y1, x2, y2."""
 
-import cv2
 import numpy as np
 
-from ml.video.picture import Image, Size
+from ml.video.picture import Size
 from ml.vision.runtime import Array
 
 
@@ -66,8 +65,3 @@ def patch(image: Array, box: Array) -> Array:
     height, width = image.shape[:2]
     x1, y1 = min(max(int(box[0]), 0), width - 1), min(max(int(box[1]), 0), height - 1)
     return image[y1 : max(int(box[3]) + 1, y1 + 1), x1 : max(int(box[2]) + 1, x1 + 1)]
-
-
-def resized(image: Image, size: Size) -> Image:
-    shrinking = size[0] < image.shape[1]
-    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC), np.uint8)

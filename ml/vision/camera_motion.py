@@ -14,6 +14,7 @@ STILL_PIXELS = 0.12
 # A person who fills the picture can outnumber the background, but cannot make this much of it stand still.
 STILL_SHARE = 0.3
 CLUSTER_PIXELS = 0.5
+MOST_TRIED = 64  # as the middle of the cluster
 
 
 def camera_motion(grey: Image, flow: Array) -> Array:
@@ -25,7 +26,8 @@ def camera_motion(grey: Image, flow: Array) -> Array:
     if len(vectors) < 12 or np.mean(np.linalg.norm(vectors, axis=1) < STILL_PIXELS) > STILL_SHARE:
         return STILL
     radius = CLUSTER_PIXELS + 0.1 * np.median(np.linalg.norm(vectors, axis=1))
-    densest = vectors[cKDTree(vectors).query_ball_point(vectors, radius, return_length=True).argmax()]
+    tried = vectors[:: 1 + len(vectors) // MOST_TRIED]
+    densest = tried[cKDTree(vectors).query_ball_point(tried, radius, return_length=True).argmax()]
     # A zoom or a roll spreads the background's vectors out, so the cluster is widened and fitted.
     near = np.linalg.norm(vectors - densest, axis=1) < 6 * radius
     points = (np.argwhere(textured)[near, ::-1] * SPACING + SPACING // 2).astype(np.float32)

@@ -1,7 +1,8 @@
-"""Finding people and cars in one picture."""
+"""Finding people and cars in pictures."""
 
 import json
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,15 +13,16 @@ import numpy as np
 from ml.cache import hub_model
 from ml.errors import ModelUnavailable
 from ml.types import Device
-from ml.video.picture import Image, fit
+from ml.video.picture import Image, fit, resized
 from ml.vision import boxes
-from ml.vision.runtime import Array, Network, Recipe, load_torch, torch_device
+from ml.vision.runtime import Array, Network, Recipe, load_torch, torch_device, uses_cuda
 
 if TYPE_CHECKING:
     from torch import nn
 
 DETR = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 STRIDE = 32
+FRAMES_ON_GPU = 8  # looked at in one batch
 LEAST_SCORE = 0.2
 SURE = 0.85
 CLEAR = 0.97
@@ -36,6 +38,24 @@ class Detection:
     box: Array
     score: float
     doubtful: bool = False  # found in a way that also turns up furniture, so it needs checking before it is believed
+
+
+@dataclass(frozen=True)
+class Question:
+    """The network sees `region` of `image`, turned anticlockwise, at about `pixels`."""
+
+    image: Image
+    pixels: int
+    region: Array
+    turns: int = 0
+
+    @property
+    def part(self) -> Image:
+        return boxes.patch(self.image, self.region)
+
+    def shown(self) -> Image:
+        size = fit((self.part.shape[1], self.part.shape[0]), self.pixels, STRIDE)
+        return np.rot90(resized(self.part, size), self.turns)
 
 
 @dataclass(frozen=True)
@@ -63,7 +83,7 @@ def _dead_leaves() -> Iterator[Array]:
         yield cv2.GaussianBlur(image, (0, 0), random.uniform(0.3, 1.5))[None]
 
 
-RECIPE = Recipe("detr-resnet-50-int8", _build, np.zeros((1, 352, 480, 3), np.uint8), (1, 2), _dead_leaves)
+RECIPE = Recipe("detr-resnet-50", _build, np.zeros((1, 352, 480, 3), np.uint8), (1, 2), _dead_leaves)
 
 
 def _load_other(folder: Path, device: Device) -> Network:
@@ -83,6 +103,7 @@ class Detector:
         """`folder` holds another detector. Its scores are stretched so that `sure` means what SURE does."""
         self._network = _load_other(folder, device) if folder else RECIPE.load(device)
         self._sure = sure
+        self.batch = FRAMES_ON_GPU if uses_cuda(device) else 1
         classes = json.loads(((folder or hub_model(*DETR)) / "config.json").read_bytes()).get("id2label", {})
         self._people, self._vehicles, self._look_alikes = (
             [int(number) for number, name in classes.items() if name.casefold() in names]
@@ -91,15 +112,22 @@ class Detector:
         if not self._people:
             raise ModelUnavailable("The detector has no class called person.")
 
-    def find(self, image: Image, pixels: int, turns: int = 0) -> Found:
-        """Boxes are in the pixels of `image`. The network sees it turned anticlockwise, at about `pixels`."""
-        size = image.shape[1], image.shape[0]
-        seen = np.rot90(boxes.resized(image, fit(size, pixels, STRIDE)), turns)
-        scores, found = (output[0] for output in self._network(np.ascontiguousarray(seen)[None]))
-        middle, extent = found[:, :2], found[:, 2:]
-        for _ in range(turns % 4):
+    def find(self, questions: Sequence[Question]) -> list[Found]:
+        """Boxes are in the pixels of each question's image. Those shown at one size share a batch."""
+        by_size: dict[tuple[int, ...], dict[int, Image]] = defaultdict(dict)
+        for index, shown in enumerate(question.shown() for question in questions):
+            by_size[shown.shape][index] = shown
+        answers: dict[int, tuple[Array, Array]] = {}
+        for batch in by_size.values():
+            answers |= zip(batch, zip(*self._network(np.stack(list(batch.values()))), strict=True), strict=True)
+        return [self._read(question, *answers[index]) for index, question in enumerate(questions)]
+
+    def _read(self, question: Question, scores: Array, found: Array) -> Found:
+        height, width = question.part.shape[:2]
+        size, middle, extent = (width, height), found[:, :2], found[:, 2:]
+        for _ in range(question.turns % 4):
             middle, extent = np.c_[1 - middle[:, 1], middle[:, 0]], extent[:, ::-1]
-        xyxy = boxes.clipped(boxes.around(middle * size, extent * size), size)
+        xyxy = boxes.clipped(boxes.around(middle * size, extent * size), size) + np.tile(question.region[:2] // 1, 2)
 
         def best_first(score: Array, doubtful: bool) -> list[Detection]:
             score = np.interp(score, (0, self._sure, 1), (0, SURE, 1))
@@ -108,7 +136,7 @@ class Detector:
             ]
 
         return Found(
-            people=best_first(scores[:, self._people].sum(1), turns != 0),
+            people=best_first(scores[:, self._people].sum(1), question.turns != 0),
             look_alikes=best_first(scores[:, self._look_alikes].sum(1), True),
             cars=best_first(scores[:, self._vehicles].sum(1), False),
         )

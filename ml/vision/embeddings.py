@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from ml.cache import cached, hub_model
 from ml.types import Device
-from ml.vision.runtime import Array, Network, Recipe, load_torch
+from ml.vision.runtime import SIDE_BY_SIDE, Array, Network, Recipe, load_torch
 
 if TYPE_CHECKING:
     from torch import nn
@@ -32,6 +32,8 @@ class Encoder:
     padding: str
     scale: float  # with `bias`, the model's own line from a product of embeddings to a logit
     bias: float = 0.0
+    side: int = SIDE
+    side_by_side: int = SIDE_BY_SIDE
 
     @property
     def folder(self) -> Path:
@@ -39,7 +41,10 @@ class Encoder:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.name, lambda: self.build(self.module), np.zeros((self.pictures, SIDE, SIDE, 3), np.uint8))
+        example = np.zeros((1, self.pictures, self.side, self.side, 3), np.uint8)
+        return Recipe(
+            f"{self.name}-{self.side}", lambda: self.build(self.module), example, side_by_side=self.side_by_side
+        )
 
     def build(self, module: str) -> "nn.Module":
         from ml.vision import modules
@@ -57,6 +62,7 @@ XCLIP = Encoder(
     tokens=32,
     padding="<|endoftext|>",
     scale=100.0,
+    side_by_side=1,  # it is seldom asked, except when it is all that runs
 )
 SIGLIP = Encoder(
     name="siglip-base-patch16",
@@ -69,6 +75,8 @@ SIGLIP = Encoder(
     scale=117.3,
     bias=-12.9,
 )
+# Half the work, for crops of one person. Any smaller, and it no longer knows what it sees.
+SMALL_SIGLIP = replace(SIGLIP, side=160)
 
 
 class Embedder:
@@ -78,9 +86,12 @@ class Embedder:
         self.text = TextEmbedder(encoder)
 
     def pictures(self, pictures: Sequence[Array]) -> Array:
-        """One vector, from as many pictures of SIDE by SIDE pixels as the encoder takes."""
-        embedding: Array = self._network(np.stack(pictures))[0][0]
+        """One vector, from as many square pictures as the encoder takes."""
+        embedding: Array = self.batch([pictures])[0]
         return embedding
+
+    def batch(self, windows: Sequence[Sequence[Array]]) -> Array:
+        return self._network(np.array(windows))[0]
 
     def logits(self, pictures: Sequence[Array], phrases: Array) -> Array:
         return self.scored(self.pictures(pictures), phrases)

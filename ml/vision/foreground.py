@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ml.video.picture import Image, Size, fit
+from ml.video.picture import Image, Size, fit, resized
 from ml.vision import boxes
 from ml.vision.runtime import Array
 
@@ -38,11 +38,11 @@ class Foreground:
 
         `drift` is how far the camera has moved since the last call, and `people` are where somebody is expected.
         """
-        self._now = cv2.GaussianBlur(boxes.resized(rgb, self._size), (3, 3), 0).astype(np.float32)
+        self._now = cv2.GaussianBlur(resized(rgb, self._size), (3, 3), 0).astype(np.float32)
         self._mask[:] = 0
-        if not self._known.any():
-            return []
         known = self._known[::4, ::4]
+        if not known.any():
+            return []
         gain = np.median((self._now[::4, ::4][known] + 8) / (self._background[::4, ::4][known] + 8), axis=0)
         self._background *= gain.astype(np.float32)
         difference = np.maximum.reduce(cv2.split(cv2.absdiff(self._now, self._background))) * self._known

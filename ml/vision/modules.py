@@ -1,6 +1,7 @@
 """The pretrained networks as torch modules that take 8-bit RGB pictures or tokens, ready to run or convert."""
 
 import json
+from math import isqrt
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ class Pixels(nn.Module):
         self.deviation = nn.Buffer(255 * torch.tensor(deviation).view(3, 1, 1))
 
     def forward(self, images: Tensor) -> Tensor:
-        return (images.permute(0, 3, 1, 2).float() - self.mean) / self.deviation
+        return (images.movedim(-1, -3).float() - self.mean) / self.deviation
 
 
 class Objects(nn.Module):
@@ -53,7 +54,7 @@ class Objects(nn.Module):
 
 
 class WindowEmbedding(nn.Module):
-    """X-CLIP's embedding of eight frames."""
+    """X-CLIP's embedding of each window of eight frames."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -61,19 +62,26 @@ class WindowEmbedding(nn.Module):
         self.model = _pretrained(AutoModel, folder)
 
     def forward(self, frames: Tensor) -> tuple[Tensor]:
-        return (normalize(self.model.get_video_features(self.pixels(frames)[None]).pooler_output),)
+        return (normalize(self.model.get_video_features(self.pixels(frames)).pooler_output),)
 
 
 class StillEmbedding(nn.Module):
-    """SigLIP's embedding of each picture."""
+    """SigLIP's embedding of each window of one picture, which may be smaller than those that it was trained on."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.pixels = Pixels(*CENTRED)
-        self.model = _pretrained(AutoModel, folder)
+        self.model = _pretrained(AutoModel, folder).vision_model
 
-    def forward(self, images: Tensor) -> tuple[Tensor]:
-        return (normalize(self.model.get_image_features(self.pixels(images)).pooler_output),)
+    def forward(self, windows: Tensor) -> tuple[Tensor]:
+        patches = self.model.embeddings.patch_embedding(self.pixels(windows[:, 0]))
+        places = self.model.embeddings.position_embedding.weight
+        # A smaller grid gets the nearest positions that the network knows, which it reads better than blends of them.
+        known, wanted = isqrt(len(places)), int(patches.shape[-1])
+        nearest = [int((index + 0.5) * known / wanted) for index in range(wanted)]
+        places = places[torch.tensor([row * known + column for row in nearest for column in nearest])]
+        tokens = self.model.encoder(patches.flatten(2).transpose(1, 2) + places).last_hidden_state
+        return (normalize(self.model.head(self.model.post_layernorm(tokens))),)
 
 
 class TextEmbedding(nn.Module):

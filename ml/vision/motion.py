@@ -8,6 +8,7 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
+from ml.lanes import Stage
 from ml.video.decode import Video
 from ml.video.picture import Image, Picture, Size, fit
 from ml.vision import boxes
@@ -81,6 +82,7 @@ class Sample:
     end_s: float
     last: bool
     unusable: str | None  # why nothing can be judged in it
+    video: Video  # as far as it had been read
 
     @property
     def t(self) -> float:
@@ -95,7 +97,7 @@ def working_size(video: Video) -> Size:
     return fit(video.size, WORK_PIXELS) if video.width * video.height > WORK_PIXELS else video.size
 
 
-def samples(video: Video, flow: Flow | None = None) -> Iterator[Sample]:
+def samples(video: Video, flow: Flow | None = None) -> Stage[Sample]:
     size = working_size(video)
     flow_size = fit(video.size, min(FLOW_PIXELS, 2 * video.width * video.height), 8)
     meter = MotionMeter(size, (max(flow_size[0], 32), max(flow_size[1], 32)), flow)
@@ -103,7 +105,7 @@ def samples(video: Video, flow: Flow | None = None) -> Iterator[Sample]:
         grey = picture.grey(meter.size)
         end_s = video.seen_until_s(picture.t, next_s)
         motion = meter.measure(picture.t, grey)
-        yield Sample(picture, size, grey, motion, frame_times, end_s, next_s is None, unusable(grey))
+        yield Sample(picture, size, grey, motion, frame_times, end_s, next_s is None, unusable(grey), video.so_far())
 
 
 def _thinned(pictures: Iterator[Picture]) -> Iterator[tuple[Picture, list[float], float | None]]:
@@ -147,9 +149,10 @@ class MotionMeter:
 
     def _is_cut(self, before: Image, grey: Image, flow: Array) -> bool:
         # Dense flow can bend almost any picture into another, so only its smooth part may explain the change.
-        smooth = cv2.blur(flow, (25, 25))
-        back = cv2.remap(grey, _pixel_grid(self.size) + smooth, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        change = cv2.subtract(back, before, dtype=cv2.CV_16S)[::2, ::2]
+        half = self.size[0] // 2, self.size[1] // 2
+        places = 2 * _pixel_grid(half) + cv2.blur(cv2.resize(flow, half, interpolation=cv2.INTER_NEAREST), (13, 13))
+        back = cv2.remap(grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        change = cv2.subtract(back, before[::2, ::2], dtype=cv2.CV_16S)
         contrast = max(before[::4, ::4].std(), grey[::4, ::4].std(), 20.0)
         residual = float(np.abs(change - change.mean()).mean() / contrast)
         bar = min(CUT_RESIDUAL + CUT_SURPRISE * self._residuals[-1], PLAIN_CUT_RESIDUAL)

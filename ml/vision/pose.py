@@ -24,6 +24,7 @@ WHEEL = "mediapipe==0.10.21", "--platform=manylinux_2_28_x86_64", "--python-vers
 WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
 WEIGHTS = "mediapipe/modules/pose_landmark/pose_landmark_full.tflite"
 
+OUTPUTS = 0, 1, 4  # the others, a silhouette and heat maps, would take most of the time
 SIDE = 256
 MARGIN = 1.25
 COCO_JOINTS = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
@@ -36,7 +37,6 @@ LEAST_QUALITY = 0.35
 FULL_FIT = 0.7  # IoU of the skeleton's extent with the box
 NARROW = 2.0  # a box this many times taller than wide is only tried along its length
 ALONG, AROUND = ((0, -1), (0, 1)), ((0, -1), (-1, 0), (1, 0), (0, 1))
-BATCH = 4
 
 
 @dataclass(frozen=True)
@@ -89,14 +89,14 @@ class _Crop:
 
 class PoseEstimator:
     def __init__(self) -> None:
-        self._network = runtime.load_openvino(weights(), [-1, SIDE, SIDE, 3])
+        self._network = runtime.load_openvino(weights(), {"NUM_STREAMS": runtime.SIDE_BY_SIDE}, OUTPUTS)
 
     def estimate(self, image: Image, people: list[tuple[Array, Pose | None]]) -> list[Pose | None]:
         """A pose for each box and earlier pose. Everybody's next try shares a batch."""
         searches = [_search(box, earlier) for box, earlier in people]
         waiting = {index: next(search) for index, search in enumerate(searches)}
         found: list[Pose | None] = [None] * len(people)
-        while batch := list(waiting)[:BATCH]:
+        while batch := list(waiting):
             for index, pose in zip(batch, self._look(image, [waiting.pop(index) for index in batch]), strict=True):
                 try:
                     waiting[index] = searches[index].send(pose)
@@ -110,7 +110,7 @@ class PoseEstimator:
             cv2.warpAffine(image, c.to_picture, (SIDE, SIDE), flags=flags, borderMode=cv2.BORDER_REPLICATE)
             for c in crops
         ]
-        landmarks, present, _, _, world = self._network(np.stack(cut).astype(np.float32) / 255)
+        landmarks, present, world = self._network(np.stack(cut).astype(np.float32) / 255)
         size = image.shape[1], image.shape[0]
         return [_read(*each, size) for each in zip(crops, landmarks, present, world, strict=True)]
 

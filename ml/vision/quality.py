@@ -9,16 +9,16 @@ from ml.video.picture import Image
 # Grey levels. The top of the range is used, so that a torch beam or one warm body makes a picture usable.
 DARKEST_HIGHLIGHT = 20
 FAINTEST_EDGE = 1.7
-TOP_PERCENTILE = 99.8
+TOP_SHARE = 0.002
 LEAST_GAP_S = 0.5
 
 
 def unusable(grey: Image) -> str | None:
-    if np.percentile(grey[::2, ::2], TOP_PERCENTILE) < DARKEST_HIGHLIGHT:
+    if np.mean(grey[::2, ::2] >= DARKEST_HIGHLIGHT) < TOP_SHARE:
         return "too dark to judge"
     # Smoothing first keeps a sensor's noise from passing for detail.
-    edges = cv2.Laplacian(cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1.2), cv2.CV_32F)
-    if np.percentile(np.abs(edges[4:-4:2, 4:-4:2]), TOP_PERCENTILE) < FAINTEST_EDGE:
+    edges = cv2.Laplacian(cv2.GaussianBlur(grey.astype(np.float32), (7, 7), 1.2), cv2.CV_32F)
+    if np.mean(np.abs(edges[4:-4:2, 4:-4:2]) >= FAINTEST_EDGE) < TOP_SHARE:
         return "too blurred to judge"
     return None
 

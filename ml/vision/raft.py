@@ -36,8 +36,8 @@ class _Pair(nn.Module):
         super().__init__()
         self.pixels, self.raft = Pixels(*CENTRED), raft
 
-    def forward(self, images: Tensor) -> tuple[Tensor]:
-        return (self.raft(*self.pixels(images).chunk(2))[-1].permute(0, 2, 3, 1),)
+    def forward(self, pairs: Tensor) -> tuple[Tensor]:
+        return (self.raft(*self.pixels(pairs).unbind(1))[-1].permute(0, 2, 3, 1),)
 
 
 class Raft:
@@ -49,5 +49,5 @@ class Raft:
         size = before.shape[1], before.shape[0]
         seen = np.maximum(size, LEAST_SIDE)
         pair = [cv2.cvtColor(cv2.resize(grey, seen.tolist()), cv2.COLOR_GRAY2RGB) for grey in (before, after)]
-        flow = cv2.resize(self._network(np.stack(pair))[0][0], size, interpolation=cv2.INTER_AREA)
+        flow = cv2.resize(self._network(np.stack(pair)[None])[0][0], size, interpolation=cv2.INTER_AREA)
         return np.asarray(flow * size / seen, np.float32)

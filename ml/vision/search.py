@@ -1,24 +1,20 @@
-"""Looking for people: over the whole picture, then closer and turned wherever somebody should be and was not found."""
+"""Looking closer, and turned, wherever somebody should be and was not found."""
 
+from collections import deque
 from dataclasses import dataclass, replace
-from itertools import cycle
 
 import numpy as np
 
-from ml.types import CameraType
 from ml.video.picture import Image
 from ml.vision import boxes, views
-from ml.vision.detector import STRIDE, SURE, Detection, Detector, Found
+from ml.vision.detector import STRIDE, Detection, Detector, Found, Question
 from ml.vision.runtime import Array
 
-# The detector does best when people are neither tiny nor huge in its input.
-NEAR_PIXELS, FAR_PIXELS = 384 * 288, 640 * 480
-FAR_SIZE = 0.2  # a person's length, as a share of the picture's side
-TURNED_PIXELS = 320 * 256
 CLOSE_PIXELS = 256 * 256
 CLOSE_CONTEXT = 2.2
 LEAST_CLOSE_SHARE = 0.3
-CLOSE_LOOKS = 4
+CLOSE_LOOKS, MOST_TRIES = 4, 3
+SAME_PLACE, RETRY_AFTER_S, REMEMBERED = 0.3, 2.0, 20
 # Lying people are found far more often when the picture is turned to stand them up, and sometimes only in grey.
 WAYS_TO_LOOK = (
     (0, views.GREY),
@@ -28,88 +24,71 @@ WAYS_TO_LOOK = (
     (1, views.GREY),
     (0, views.COLOUR),
 )
-WORTH_A_LOOK = 0.5
-SWEEP_EVERY_S = 8.0
 
 
-@dataclass
+@dataclass(eq=False)
 class Lead:
     """A place where somebody is expected. `way` remembers the way of looking to try first."""
 
     box: Array
     way: int = 0
+    tries: int = MOST_TRIES  # at one look
 
 
-class Search:
-    """One clip's search.
+@dataclass(frozen=True)
+class _Tried:
+    t: float
+    box: Array
+    count: int
 
-    After `everywhere`, `image` is the picture as the networks were shown it, and `hints` are the boxes of things
-    that were doubted or taken for something else, but are worth a closer look.
-    """
 
-    def __init__(self, detector: Detector, camera: CameraType) -> None:
-        self._detector = detector
-        self.views = views.ViewChooser(camera)
-        self.image: Image = np.zeros((1, 1, 3), np.uint8)
-        self.hints: list[Array] = []
-        self._swept_s = -np.inf
-        self._ways = cycle(range(0, len(WAYS_TO_LOOK), 3))
-
-    def everywhere(
-        self, t: float, rgb: Image, known: list[Array], new_shot: bool
-    ) -> tuple[list[Detection], list[Detection]]:
-        """People and cars. `known` are the boxes of the people already tracked, which decide the scale."""
-        side = np.sqrt(rgb.shape[0] * rgb.shape[1])
-        far = new_shot or any(boxes.sides(box).max() < FAR_SIZE * side for box in known)
-        bright = views.lifted(rgb)
-        tried = {view: views.render(bright, view) for view in self.views.to_try(rgb)}
-        pixels = min(FAR_PIXELS if far else NEAR_PIXELS, int(2 * side**2))
-        found = self.views.choose({view: self._detector.find(image, pixels) for view, image in tried.items()})
-        self.image = tried[self.views.view]
-        people = distinct(found.people)
-        sure = distinct(self._sweep(t, new_shot, found), [each for each in people if each.score >= SURE])
-        return sure + [each for each in people if each.score < SURE], distinct(found.cars)
-
-    def next_way(self) -> int:
-        """A way of looking to start a new lead with: a different one each time, as the same lead often comes back."""
-        return next(self._ways)
-
-    def _sweep(self, t: float, new_shot: bool, upright: Found) -> list[Detection]:
-        """Now and then, the whole picture on each side, for anybody who was already down."""
-        self.hints = []
-        if t - self._swept_s < (1.0 if new_shot else SWEEP_EVERY_S):
-            return []
-        self._swept_s = t
-        found = [self._detector.find(self.image, TURNED_PIXELS, turns) for turns in (1, 3)]
-        alike = [each for one in (upright, *found) for each in one.look_alikes if each.score >= SURE]
-        middling = [each for each in upright.people if WORTH_A_LOOK < each.score < SURE]
-        self.hints = [each.box for each in distinct(alike + middling)]
-        return [each for one in found for each in one.people if each.score >= SURE]
-
-    def closer(self, leads: list[Lead]) -> list[Detection]:
-        """At most one person for each lead. The leads share a few looks, so a crowd costs no more than a pair."""
-        found = []
-        leads = leads[:CLOSE_LOOKS]
-        for lead in leads:
-            for _ in range(min(3, CLOSE_LOOKS // len(leads))):
-                if person := self._look_at(lead):
-                    found.append(person)
-                    break
+def closer(detector: Detector, image: Image, leads: list[Lead]) -> list[Detection]:
+    """At most one person for each lead. The leads share a few looks, so a crowd costs no more than a pair."""
+    leads = leads[:CLOSE_LOOKS]
+    found: dict[Lead, Detection] = {}
+    for tried in range(CLOSE_LOOKS // max(len(leads), 1)):
+        waiting = [lead for lead in leads if lead not in found and tried < lead.tries]
+        for lead, answer in zip(waiting, detector.find([_question(image, lead) for lead in waiting]), strict=True):
+            if person := _best_fit(answer, lead):
+                found[lead] = person
+            else:
                 lead.way = (lead.way + 1) % len(WAYS_TO_LOOK)
-        return found
+    return [found[lead] for lead in leads if lead in found]
 
-    def _look_at(self, lead: Lead) -> Detection | None:
-        height, width = self.image.shape[:2]
-        side = max(boxes.sides(lead.box).max() * CLOSE_CONTEXT, LEAST_CLOSE_SHARE * min(width, height))
-        # Whole steps, so that a still scene gives the same crop, and the same answer, while its box jitters.
-        extent = np.minimum(np.ceil(side / STRIDE) * STRIDE, (width, height))
-        middle = np.clip((boxes.centre(lead.box) / STRIDE).round() * STRIDE, extent / 2, (width, height) - extent / 2)
-        region = boxes.around(middle, extent).round()
-        turns, view = WAYS_TO_LOOK[lead.way]
-        found = self._detector.find(views.render(boxes.patch(self.image, region), view), CLOSE_PIXELS, turns)
-        people = [replace(each, box=each.box + np.tile(region[:2], 2), doubtful=True) for each in found.people]
-        fitting = [each for each in people if each.score > 0.6 and boxes.iou(each.box, lead.box) > 0.25]
-        return max(fitting, key=lambda each: each.score * (1 + boxes.iou(each.box, lead.box).item()), default=None)
+
+class Strays:
+    """One shot's places that nobody known accounts for. Nearly all are shadows or furniture, and keep coming back."""
+
+    def __init__(self) -> None:
+        self._tried: deque[_Tried] = deque(maxlen=REMEMBERED)
+
+    def leads(self, t: float, hints: list[Array], changes: list[Array]) -> list[Lead]:
+        """One at most. A hint is rare, and gets several tries at once. A change gets one, and then has to wait."""
+        if not hints and not changes:
+            return []
+        box = (hints or changes)[0]
+        before = next((each for each in reversed(self._tried) if boxes.iou(each.box, box) > SAME_PLACE), None)
+        count, tries = before.count if before else 0, MOST_TRIES if hints else 1
+        if before and not hints and count >= MOST_TRIES and t - before.t < RETRY_AFTER_S:
+            return []
+        self._tried.append(_Tried(t, box, count + tries))
+        return [Lead(box, count % len(WAYS_TO_LOOK), tries)]
+
+
+def _question(image: Image, lead: Lead) -> Question:
+    height, width = image.shape[:2]
+    side = max(boxes.sides(lead.box).max() * CLOSE_CONTEXT, LEAST_CLOSE_SHARE * min(width, height))
+    # Whole steps, so that a still scene gives the same crop, and the same answer, while its box jitters.
+    extent = np.minimum(np.ceil(side / STRIDE) * STRIDE, (width, height))
+    middle = np.clip((boxes.centre(lead.box) / STRIDE).round() * STRIDE, extent / 2, (width, height) - extent / 2)
+    turns, view = WAYS_TO_LOOK[lead.way]
+    return Question(views.render(image, view), CLOSE_PIXELS, boxes.around(middle, extent).round(), turns)
+
+
+def _best_fit(found: Found, lead: Lead) -> Detection | None:
+    people = [replace(each, doubtful=True) for each in found.people]
+    fitting = [each for each in people if each.score > 0.6 and boxes.iou(each.box, lead.box) > 0.25]
+    return max(fitting, key=lambda each: each.score * (1 + boxes.iou(each.box, lead.box).item()), default=None)
 
 
 def distinct(detections: list[Detection], kept: list[Detection] | None = None) -> list[Detection]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.video.picture import Image
+from ml.video.picture import Image, resized
 from ml.vision import boxes
 from ml.vision.embeddings import SIDE, WINDOW_FRAMES
 from ml.vision.motion import Sample
@@ -42,7 +42,7 @@ class Window:
 def _framed(sample: Sample, region: Array | None) -> Image:
     if region is None:
         return sample.picture.rgb((SIDE, SIDE))
-    return boxes.resized(boxes.patch(sample.rgb, region), (SIDE, SIDE))
+    return resized(boxes.patch(sample.rgb, region), (SIDE, SIDE))
 
 
 class Windows:

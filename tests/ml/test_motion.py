@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from ml.vision import boxes
 from ml.vision.foreground import Foreground
 from ml.vision.motion import samples
 from tests.ml.scenes import SIZE, draw, film
@@ -63,3 +64,13 @@ def test_a_change_of_light_is_nobody():
     foreground.blobs(draw(), 0, NOBODY)
     foreground.learn([], 0)
     assert foreground.blobs((draw() * 0.75).astype(np.uint8), 0, NOBODY) == []
+
+
+def test_the_empty_scene_is_learnt_after_somebody_filled_all_but_a_sliver_of_it():
+    foreground = Foreground(SIZE)
+    foreground.blobs(draw(), 0, NOBODY)
+    foreground.learn([boxes.grown(np.array([0, 0, SIZE[0] - 2.5, SIZE[1] + 9]), 1 / 1.1)], 0)
+    for _ in range(2):
+        foreground.blobs(draw(), 0, NOBODY)
+        foreground.learn([], 1)
+    assert len(foreground.blobs(draw(blocks=[(100, 80)]), 0, NOBODY)) == 1

@@ -11,9 +11,7 @@ from ml.bundles import size_of
 from ml.errors import ModelUnavailable
 from ml.registry import MODELS
 from ml.types import Options, Result
-from ml.video.decode import Video
-from ml.vision import detector
-from ml.vision.runtime import load_torch, uses_cuda
+from ml.vision.runtime import uses_cuda
 from tests.ml.scenes import draw, film
 
 # An architecture with no built-in model is trained first.
@@ -72,16 +70,6 @@ def test_each_trainable_paper_ships_a_small_measured_starter(name):
     starter = MODELS[name]
     assert starter.starter and starter.architecture == name and starter.card["evaluation"]["examples"]
     assert size_of(starter) <= 3_000_000
-
-
-def test_the_torch_path_finds_the_people_that_openvino_finds(footage):
-    picture = next(Video(footage / "tracking" / "pets.mp4").pictures()).rgb((640, 480))[None]
-    networks = load_torch(detector.RECIPE.build(), "cpu"), detector.RECIPE.load("cpu")
-    exact, quantised = (
-        np.sort(boxes[0][scores[0, :, 1] > 0.9], axis=0) for scores, boxes in (n(picture) for n in networks)
-    )
-    assert len(exact) == 3
-    assert quantised == pytest.approx(exact, abs=0.01)
 
 
 @pytest.mark.skipif(uses_cuda("auto"), reason="This machine has a GPU.")

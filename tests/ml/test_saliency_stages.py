@@ -17,7 +17,7 @@ from ml.saliency.silhouette import silhouette, window_around
 from ml.saliency.stages import Stages, point_features
 from ml.saliency.temporal import TimeBlock, saliency_map
 from ml.settings.saliency import StageSettings
-from ml.vision.boxes import resized
+from ml.video.picture import resized
 from tests.ml.figures import COAT, body, joints, overlap, person
 from tests.ml.scenes import SIZE, draw, film
 

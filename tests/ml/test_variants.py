@@ -10,7 +10,7 @@ from ml.architectures import ARCHITECTURES
 from ml.errors import BadOptions, ModelUnavailable
 from ml.variants import DETECTOR, RAFT, add_detector, add_raft
 from ml.video.decode import Video
-from ml.vision.detector import SURE, Detector
+from ml.vision.detector import SURE, Detector, Question
 from ml.vision.motion import samples
 from ml.vision.raft import Raft
 
@@ -32,7 +32,8 @@ def write_detector(folder, labels):
 def test_another_detector_is_copied_without_its_code_and_read_on_its_own_scale(tmp_path):
     add_detector(tmp_path, str(write_detector(tmp_path / "mine", ["car", "Person"])))
     assert not list((tmp_path / DETECTOR).glob("*.py"))
-    found = Detector("cpu", tmp_path / DETECTOR, sure=0.5).find(np.zeros((120, 160, 3), np.uint8), 160 * 120)
+    question = Question(np.zeros((120, 160, 3), np.uint8), 160 * 120, np.array([0, 0, 160, 120]))
+    (found,) = Detector("cpu", tmp_path / DETECTOR, sure=0.5).find([question])
     assert [each.score for each in found.people] == pytest.approx([SURE] * 3)
     assert not found.cars
 

@@ -1,0 +1,60 @@
+"""Whether anybody has got anywhere since a look. A rescuer's strokes come back to where they began."""
+
+import cv2
+import numpy as np
+
+from ml.vision import boxes
+from ml.vision.camera_motion import moved
+from ml.vision.motion import Motion, Sample
+from ml.vision.runtime import Array
+
+# How long the next look may wait: for what flow cannot follow, for what it can, and when nothing has moved.
+SOON_S, LATER_S, CALM_S = 0.39, 0.79, 1.5
+CHANGED_LEVELS = 12
+# Somebody known has moved when this share of their box has gone one of these shares of their length.
+MOVED_SHARE, SHIFTED, TRAVELLED, SUNK = 0.06, 0.05, 0.15, 0.08
+# Elsewhere a smaller movement counts, in the pixels of the flow: it may be somebody new, and far away.
+STRAY_AREA, STRAY_PIXELS = 30, 1.5
+PARALLAX = 0.3  # of the camera's movement, which cancelling leaves in things that are near or far
+NEW_VIEW = 0.15  # of the picture's width
+
+
+class Unrest:
+    def __init__(self, looked: Sample) -> None:
+        self._since_s, self._grey = looked.t, looked.grey
+        self._net = np.zeros_like(looked.motion.flow)
+        self._corners = self._start = np.array([0, 0, *looked.size], float)
+
+    def add(self, motion: Motion) -> None:
+        self._net += motion.flow
+        self._corners = moved(self._corners, motion.camera)
+
+    def calls_for_a_look(self, sample: Sample, known: Array) -> bool:
+        """`known` are the boxes of the people found at the look."""
+        waited_s = sample.t - self._since_s
+        return waited_s >= SOON_S and waited_s >= self._may_wait_s(sample, known)
+
+    def _may_wait_s(self, sample: Sample, known: Array) -> float:
+        scale = np.tile(sample.motion.scale, 2)
+        drift = np.abs((self._corners - self._start) * scale).max()
+        if drift > NEW_VIEW * self._grey.shape[1]:
+            return SOON_S
+        # Flow on a blank wall is a guess, so it counts only where the picture has changed.
+        changed = cv2.absdiff(sample.grey, self._grey) > CHANGED_LEVELS
+        across, down = cv2.split(self._net)
+        gone, sunk = ((each * changed - PARALLAX * drift) for each in (cv2.magnitude(across, down), down))
+        stray, wait_s = gone > STRAY_PIXELS, CALM_S
+        for box in known * scale:
+            if _has_gone(gone, box, TRAVELLED) or _has_gone(sunk, box, SUNK):
+                return SOON_S
+            wait_s = LATER_S if _has_gone(gone, box, SHIFTED) else wait_s
+            boxes.patch(stray, boxes.grown(box, 1.3))[:] = False
+        if np.count_nonzero(stray) < STRAY_AREA:
+            return wait_s
+        # Under a moving camera there is always some.
+        return LATER_S if drift > STRAY_PIXELS and len(known) else SOON_S
+
+
+def _has_gone(distances: Array, box: Array, lengths: float) -> bool:
+    far = boxes.patch(distances, boxes.grown(box, 1.3)) > lengths * boxes.sides(box).max()
+    return bool(np.count_nonzero(far) > MOVED_SHARE * boxes.area(box))
