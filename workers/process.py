@@ -24,7 +24,7 @@ from workers.runner import STEPS, Runner
 
 logger = logging.getLogger(__name__)
 
-ENCODING_NICENESS = 5  # labels come first when the cores are short
+ENCODING_NICENESS = 10  # labels come first when the cores are short
 TRAINING_NICENESS = 10  # a tenth of a core that an analysis wants, and all of one that it does not
 
 
