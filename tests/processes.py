@@ -30,6 +30,12 @@ def wait_for(condition, patience_s=PATIENCE_S):
     return value
 
 
+def timed(action):
+    started = time.monotonic()
+    action()
+    return time.monotonic() - started
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

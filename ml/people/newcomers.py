@@ -38,7 +38,7 @@ class Newcomers:
     ) -> dict[Detection, dict[str, float] | None]:
         """Those taken for people, each with what its crop was taken for if it had to be checked."""
         admitted: dict[Detection, dict[str, float] | None] = {}
-        checks = 0
+        unsure = []
         for detection in detections:
             width, height = boxes.sides(detection.box)
             plain = not detection.doubtful and height > UPRIGHT_SHAPE * width and not foreground.is_empty(detection.box)
@@ -48,15 +48,15 @@ class Newcomers:
                 continue
             elif plain:
                 admitted[detection] = None
-            elif checks < MOST_CHECKS:
-                checks += 1
-                (look,) = self._reader.looks(image, [detection.box])
-                if look["nobody"] < (CLEAR if detection.doubtful else PLAUSIBLE) or (
-                    look["nobody"] < POSSIBLE and self._reader.has_skeleton(image, detection.box)
-                ):
-                    admitted[detection] = look
-                else:
-                    self.reject(Glimpse.of(t, image, detection.box))
+            elif len(unsure) < MOST_CHECKS:
+                unsure.append(detection)
+        for detection, look in zip(unsure, self._reader.looks(image, [each.box for each in unsure]), strict=True):
+            if look["nobody"] < (CLEAR if detection.doubtful else PLAUSIBLE) or (
+                look["nobody"] < POSSIBLE and self._reader.has_skeleton(image, detection.box)
+            ):
+                admitted[detection] = look
+            else:
+                self.reject(Glimpse.of(t, image, detection.box))
         return admitted
 
     def admit_lying(self, t: float, image: Image, unsure: list[Detection]) -> dict[Detection, dict[str, float] | None]:

@@ -2,7 +2,7 @@
 
     .venv/bin/python -m tests.benchmarks.exports
 
-It works in a temporary data directory, and prints the table of docs/reports.md.
+It works in a temporary data directory, and prints a table of docs/speed.md.
 """
 
 import os

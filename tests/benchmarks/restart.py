@@ -1,4 +1,4 @@
-"""Time a start, and how long a job takes to run again after kill -9. It fails past 60 s.
+"""Time how long a job takes to run again after kill -9. It fails past 60 s.
 
     .venv/bin/python -m tests.benchmarks.restart
 
@@ -10,26 +10,19 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.processes import Server, onscene, send_clip, wait_for
+from tests.processes import Server, onscene, send_clip, timed, wait_for
 from tests.walker import write_walker
 
 WITHIN_S = 60
 
 
-def timed(action):
-    started = time.monotonic()
-    action()
-    return time.monotonic() - started
-
-
 def main(scratch):
     data = scratch / "data"
     token = onscene(data, "user", "chief", "--token").stdout.strip()
-    print(f"| What | Seconds |\n|---|---|\n| `onscene --help` | {timed(lambda: onscene(data, '--help')):.2f} |")
-    clip, server, started = write_walker(scratch / "walker.mp4", 300), Server(data), time.monotonic()
+    print("| What | Seconds |\n|---|---|")
+    clip, server = write_walker(scratch / "walker.mp4", 300), Server(data)
     with server, server.client(token) as api:
         server.wait_until_healthy()
-        print(f"| `serve` to healthy | {time.monotonic() - started:.1f} |")
         url = f"/api/analyses/{send_clip(api, clip, model='saliency')}"
         wait_for(lambda: api.get(url).json()["progress"])
 

@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 from tests.benchmarks.inputs import write_inputs
 from tests.benchmarks.outside import FOOTAGE, SHARED
 from tests.clips import write_clip
-from tests.processes import ONSCENE, ROOT, Server, onscene, send_clip, wait_for
+from tests.processes import ONSCENE, ROOT, Server, onscene, send_clip, timed, wait_for
 
 PARTS = ("peer", "interfaces", "exports")
 OTHER_MODELS = ("people", "describe", "two-stream", "keyframe-fusion", "saliency")
@@ -27,12 +27,6 @@ CROWDS = ("Street, 30 s", "Twelve scenes, 30 s")
 LABELS = "a person doing chest compressions,a person carrying a stretcher,a fire"
 WARM_UP = FOOTAGE / "awkward" / "clean.mp4"
 PASSWORD, HOUR_S = "stretcher-north-41", 3600
-
-
-def timed(action):
-    started = time.monotonic()
-    action()
-    return time.monotonic() - started
 
 
 def against_the_peer(python, inputs, rounds):
