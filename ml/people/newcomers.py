@@ -38,7 +38,7 @@ class Newcomers:
     ) -> dict[Detection, dict[str, float] | None]:
         """Those taken for people, each with what its crop was taken for if it had to be checked."""
         admitted: dict[Detection, dict[str, float] | None] = {}
-        unsure = []
+        unsure: list[Detection] = []
         for detection in detections:
             width, height = boxes.sides(detection.box)
             plain = not detection.doubtful and height > UPRIGHT_SHAPE * width and not foreground.is_empty(detection.box)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ml.settings.training import TrainingSettings
 
-HEAD = {"epochs": 30, "learning_rate": 0.01, "weight_decay": 3.0, "label_smoothing": 0.0, "validation_share": 0.0}
+HEAD = {"epochs": 60, "learning_rate": 0.01, "weight_decay": 0.1, "label_smoothing": 0.0, "validation_share": 0.0}
 PRESET = {**HEAD, "rate": 5.0, "window_s": 3.0}
 
 

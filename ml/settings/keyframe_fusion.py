@@ -6,8 +6,6 @@ from pydantic import Field
 
 from ml.settings.backbones import FAST, BackboneSettings, TimmName
 
-# By cross-validation. Its validation loss turns up long before its accuracy stops rising, so no epoch is chosen by it.
-STEADIER = {"dropout": 0.7, "learning_rate": 0.001, "validation_share": 0.0}
 PAPER = {
     "backbone": "resnet101.a1_in1k",
     "clip_backbone": "resnet101.a1_in1k",
@@ -30,7 +28,7 @@ PAPER = {
 
 
 class KeyframeSettings(BackboneSettings):
-    PRESETS: ClassVar = {"fast": FAST | STEADIER, "paper": PAPER}
+    PRESETS: ClassVar = {"fast": FAST, "paper": PAPER}
     TRAINED_ONLY = frozenset({"hidden", "dropout", "fusion", "video_weight"})
 
     fusion: Literal["image", "video", "early", "late"] = Field(

@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ml.model import Measurement
-from ml.settings.backbones import FAST
 from ml.training.cards import measured_card
 from ml.training.evaluation import evaluate
 from ml.training.examples import DataSet, Example
@@ -26,7 +25,7 @@ SHARED = {"window_s": 1.28, "window_stride": 1, "validation_share": 0, "batch_si
 RESNET18 = {**SHARED, "backbone": "resnet18.a1_in1k", "copies": 1}
 STARTERS = {
     "two-stream": (RESNET18, "Pictures and optical flow, read by a Bi-LSTM."),
-    "keyframe-fusion": ({**RESNET18, **FAST, "clip_frames": 8, "dropout": 0.4}, "Keyframes and short clips, fused."),
+    "keyframe-fusion": ({**RESNET18, "clip_frames": 8}, "Keyframes and short clips, fused."),
     "saliency": ({**SHARED, "epochs": 24}, "The outline of what moves, read by an LSTM."),
 }
 MEASURED_ON = "labelled spells of UR Fall and KTH"
