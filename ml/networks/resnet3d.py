@@ -3,7 +3,7 @@
 import pickle
 from collections import OrderedDict
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import torch
 from safetensors import SafetensorError
@@ -14,24 +14,33 @@ from ml.errors import BadOptions, ModelUnavailable
 from ml.networks.backbones import Standardise, convolutions
 
 KINETICS = (0.4345, 0.4051, 0.3775), (0.2768, 0.2713, 0.2737)  # the mean and deviation of its colours
+CHANGE_GAIN = 4.7  # a change is fainter than the photographs that the filters were made for
 Padding = Literal["zeros", "replicate"]
 
 
 class ResNet3d(nn.Module):
-    """From clips, as frames x H x W x 3 bytes each, to one vector each."""
+    """From clips, as frames x H x W x 3 bytes each, to one vector each.
+
+    Filters that are only repeated along time are blind to movement, so an inflated network makes a second pass, over
+    how the picture changes.
+    """
 
     def __init__(self, name: str, pretrained: bool, first_stride: int, weights: Path | None = None) -> None:
         super().__init__()
         flat = convolutions(name, pretrained and not weights)
         if not isinstance(getattr(flat, "conv1", None), nn.Conv2d) or "layer4" not in flat:
             raise ModelUnavailable(f"{name} cannot be inflated. Choose a plain ResNet, such as resnet18.")
-        self.width: int = flat.feature_info.channels()[-1]
+        self._passes = 1 if weights else 2
+        self.width: int = self._passes * flat.feature_info.channels()[-1]
         self.pixels = Standardise(*(KINETICS if weights else (flat.pretrained_cfg["mean"], flat.pretrained_cfg["std"])))
         self.layers = nn.Sequential(OrderedDict(flat.items()))
         # Zeros before and after a clip would dim it, which only weights that were trained so expect.
         _inflate(self.layers, "zeros" if weights else "replicate", name)
-        self.layers.get_submodule("conv1").stride = (first_stride, 2, 2)  # type: ignore[assignment]
-        if weights:
+        first = cast(nn.Conv3d, self.layers.conv1)
+        first.stride = (first_stride, 2, 2)
+        if not weights:
+            first.weight.data = torch.cat([first.weight.data, _for_change(first.weight.data)])
+        else:
             try:
                 self.layers.load_state_dict(load_file(weights))
             except (OSError, SafetensorError):
@@ -41,7 +50,8 @@ class ResNet3d(nn.Module):
                 raise ModelUnavailable(cause) from None
 
     def forward(self, clips: Tensor) -> Tensor:
-        vectors: Tensor = self.layers(self.pixels(clips)).mean((2, 3, 4))
+        passes = self.layers[0](self.pixels(clips)).unflatten(1, (self._passes, -1)).flatten(0, 1)
+        vectors: Tensor = self.layers[1:](passes).mean((2, 3, 4)).reshape(len(clips), self.width)
         return vectors
 
 
@@ -72,6 +82,12 @@ class _Conv3d(nn.Conv3d):
     def forward(self, clips: Tensor) -> Tensor:
         edges = [clips[:, :, :1]] * self._repeats, [clips[:, :, -1:]] * self._repeats
         return super().forward(torch.cat([*edges[0], clips, *edges[1]], 2) if self._repeats else clips)
+
+
+def _for_change(repeated: Tensor) -> Tensor:
+    """The same filters, on the later frames less the earlier ones."""
+    frames = repeated.shape[2]
+    return repeated * CHANGE_GAIN * (torch.arange(frames) - frames // 2).sign().view(-1, 1, 1)
 
 
 def _inflate(module: nn.Module, in_time: Padding, name: str) -> None:

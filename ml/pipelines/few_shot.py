@@ -1,4 +1,4 @@
-"""`few-shot`: one linear layer on a frozen encoder's embedding of each window."""
+"""`few-shot`: one linear layer on frozen encoders' embeddings of each window."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -29,22 +29,26 @@ SCALE = 10.0
 class FewShot(Design[FewShotSettings]):
     def __init__(self, settings: FewShotSettings, device: Device, folder: Path) -> None:
         super().__init__(settings, device, folder)
-        self._encoder, self._length, self._credit = ENCODERS[settings.encoder]
-        self._embedder = Embedder(self._encoder, device)
+        self._chosen = [each for name, each in ENCODERS.items() if settings.encoder in (name, "both")]
+        self._embedders = {encoder: Embedder(encoder, device) for encoder, _, _ in self._chosen}
 
     @property
     def parts(self) -> list[str]:
-        return [self._credit]
+        return [credit for _, _, credit in self._chosen]
 
     def follow(self, size: Size) -> Callable[[Picture], Step]:
         return lambda picture: Step(picture.rgb((SIDE, SIDE)))
 
     def features(self, values: Sequence[Image], augment: Generator | None) -> Features:
-        pictures = np.stack([values[pick] for pick in segment_picks(len(values), self._encoder.pictures, augment)])
-        return {"embedding": self._embedder.pictures(list(pictures[:, :, ::-1] if augment else pictures))}
+        pictures = [picture[:, ::-1] for picture in values] if augment else values
+        embeddings = [
+            embedder.pictures([pictures[pick] for pick in segment_picks(len(values), encoder.pictures, augment)])
+            for encoder, embedder in self._embedders.items()
+        ]
+        return {"embedding": np.concatenate(embeddings) / len(embeddings) ** 0.5}
 
     def network(self, labels: int) -> nn.Module:
-        return _Linear(self._length, labels)
+        return _Linear(sum(length for _, length, _ in self._chosen), labels)
 
 
 class _Linear(nn.Module):

@@ -6,13 +6,14 @@ from pydantic import Field
 
 from ml.settings.training import TrainingSettings
 
-HEAD = {"epochs": 60, "learning_rate": 0.01, "weight_decay": 0.1, "label_smoothing": 0.0, "validation_share": 0.0}
-PRESET = {**HEAD, "rate": 5.0, "window_s": 3.0}
+# Adam gives a faint dimension as much weight as a telling one. Plain steps generalise better in cross-validation.
+HEAD = {"optimizer": "sgd", "epochs": 60, "learning_rate": 0.02, "weight_decay": 0.0, "label_smoothing": 0.0}
+PRESET = {**HEAD, "validation_share": 0.0, "rate": 5.0, "window_s": 3.0}
 
 
 class FewShotSettings(TrainingSettings):
     PRESETS = dict.fromkeys(("fast", "paper"), PRESET)
 
-    encoder: Literal["xclip", "siglip"] = Field(
-        "xclip", title="Encoder", description="xclip reads eight frames of a window. siglip reads one, and is faster."
+    encoder: Literal["both", "xclip", "siglip"] = Field(
+        "both", title="Encoder", description="xclip reads eight frames of a window. siglip reads one, and is fastest."
     )

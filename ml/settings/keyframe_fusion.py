@@ -6,12 +6,13 @@ from pydantic import Field
 
 from ml.settings.backbones import FAST, BackboneSettings, TimmName
 
+# An epoch chosen on a few recordings stops the LSTM too soon.
+OWN_FAST = {"fusion": "early", "validation_share": 0.0}
 PAPER = {
     "backbone": "resnet101.a1_in1k",
     "clip_backbone": "resnet101.a1_in1k",
     "clip_stride": 1,
     "fine_tune": True,
-    "video_weight": 0.5,
     "rate": 25.0,
     "window_s": 5.12,
     "hidden": 512,
@@ -28,14 +29,14 @@ PAPER = {
 
 
 class KeyframeSettings(BackboneSettings):
-    PRESETS: ClassVar = {"fast": FAST, "paper": PAPER}
+    PRESETS: ClassVar = {"fast": FAST | OWN_FAST, "paper": PAPER}
     TRAINED_ONLY = frozenset({"hidden", "dropout", "fusion", "video_weight"})
 
     fusion: Literal["image", "video", "early", "late"] = Field(
         "late", title="Fusion", description="One stream alone, or both: on their features, or on their scores."
     )
     video_weight: float = Field(
-        0.25, gt=0, lt=1, title="Video weight", description="Its share of late fusion's score when training starts."
+        0.5, gt=0, lt=1, title="Video weight", description="Its share of late fusion's score when training starts."
     )
     clip_frames: int = Field(16, ge=2, le=64, title="Clip length", description="Frames that share one keyframe.")
     clip_backbone: TimmName = Field(

@@ -18,7 +18,7 @@ from ml.training.progress import Progress, Work
 from ml.training.windows import windows
 
 # Raise this when a change to the code changes any architecture's features.
-FEATURES_VERSION = 2
+FEATURES_VERSION = 3
 
 
 class FeatureCache:

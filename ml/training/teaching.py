@@ -24,7 +24,9 @@ from ml.vision.runtime import Array
 from ml.vision.windows import WINDOW_S, Window, Windows
 
 # A handful of examples make one batch, so an epoch is one step, and the usual settings would leave the head unsure.
-FITTING = FewShotSettings.model_validate({"epochs": 100, "learning_rate": 0.03, "label_smoothing": 0.05})
+FITTING = FewShotSettings.model_validate(
+    {"optimizer": "adamw", "epochs": 100, "learning_rate": 0.03, "weight_decay": 0.1, "label_smoothing": 0.05}
+)
 MOST_WINDOWS = 6  # of one example; more of the same scene teach little
 # Products of embeddings. Unrelated scenes give about 0.6, one action in two places 0.8, and one room 0.95.
 LEAST_REACH = 0.78

@@ -28,7 +28,7 @@ from ml.training.features import FeatureCache
 from ml.training.loop import Lesson, fit, probabilities
 from ml.training.progress import finish
 
-SEEDS = 3
+SEEDS, SEEDS_OF_MANY_ROWS = 5, 3
 SHOTS, DRAWS = 5, 10
 # Small enough for the layers above conv3 to run once for each kind of fusion.
 SMALL = {"backbone": "resnet18.a1_in1k", "size": 112, "flow_size": 112, "segments": 2, "copies": 0, "fusion": "mid"}
@@ -86,7 +86,7 @@ def correct(build, settings, train, test, seed):
 
 
 def report(name, counts, total):
-    print(f"{name:28}{np.mean(counts) / total:6.1%}   {sorted(counts)} of {total}", flush=True)
+    print(f"{name:28}{np.mean(counts) / total:6.1%}   {counts} of {total}", flush=True)
 
 
 def compare_two_stream(data, cache):
@@ -105,7 +105,7 @@ def compare_two_stream(data, cache):
         for synchronous in (True,) if names == ["rgb"] else (True, False):
             train, test = ([(e, [chosen(w, names, synchronous) for w in each]) for e, each in part] for part in parts)
             build = partial(two_stream.Classifier, dict.fromkeys(names, 512), settings=settings)
-            counts = [correct(build, settings, train, test, seed) for seed in range(SEEDS)]
+            counts = [correct(build, settings, train, test, seed) for seed in range(SEEDS_OF_MANY_ROWS)]
             report(f"{' + '.join(names)}, {'' if synchronous else 'a'}synchronous", counts, len(test))
 
 

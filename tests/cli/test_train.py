@@ -21,7 +21,8 @@ def test_a_zip_is_trained_on_and_the_model_is_measured_and_used(moves, tmp_path)
     shutil.copytree(moves, tmp_path / "moves")
     (tmp_path / "moves" / "train" / "rise" / "empty.mp4").touch()
     data, model = shutil.make_archive(tmp_path / "moves", "zip", tmp_path / "moves"), tmp_path / "blocks"
-    settings = [f"--set={key}={value}" for key, value in {**BRIEF["keyframe-fusion"], "fusion": "image"}.items()]
+    values = {**BRIEF["keyframe-fusion"], "fusion": "image", "validation_share": 0.2}
+    settings = [f"--set={key}={value}" for key, value in values.items()]
     made = onscene("train", data, "--architecture=keyframe-fusion", "--out", model, "--cache", tmp_path, *settings)
     assert made.exit_code == 0 and "Accuracy 100.0% (4 of 4)" in made.stdout
     assert "empty.mp4: The file is empty." in made.stderr and "on validation" in made.stderr

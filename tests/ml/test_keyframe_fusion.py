@@ -34,8 +34,18 @@ def test_an_inflated_network_answers_a_still_clip_as_the_2d_one_answers_its_pict
     clip = torch.from_numpy(np.stack([moving("slide")(index / 8)[32:, :64] for index in range(8)]))
     with torch.no_grad():
         still, picture = inflated(clip[:1].expand(8, -1, -1, -1)[None]), flat(flat.pixels(clip[:1]))
-        assert torch.allclose(still, picture, atol=1e-3)
-        assert not torch.allclose(inflated(clip[None]), picture, atol=0.1)
+        assert torch.allclose(still[:, : flat.width], picture, atol=1e-3)
+        assert not torch.allclose(inflated(clip[None])[:, : flat.width], picture, atol=0.1)
+
+
+def test_an_inflated_networks_second_pass_sees_movement_and_not_the_scene():
+    inflated = ResNet3d("resnet18.a1_in1k", True, 1).eval()
+    clip = torch.from_numpy(np.stack([moving("slide")(index / 8)[32:, :64] for index in range(8)]))
+    still = clip[:1].expand(8, -1, -1, -1)
+    with torch.no_grad():
+        one, other, forwards, backwards = inflated(torch.stack([still, 255 - still, clip, clip.flip(0)])).chunk(2, 1)[1]
+    assert torch.allclose(one, other, atol=1e-3)
+    assert not torch.allclose(forwards, one, atol=0.1) and not torch.allclose(forwards, backwards, atol=0.1)
 
 
 @pytest.mark.parametrize(("fusion", "layers"), [("image", 0), ("video", 0), ("early", 3), ("late", 1)])
@@ -56,14 +66,15 @@ def test_the_paper_preset_has_two_resnet101_and_fine_tunes_only_the_2d_one(tmp_p
     settings = KeyframeSettings(preset="paper", pretrained=False, window_s=0.64, size=64, clip_size=32)
     design = KeyframeFusion(settings, "cpu", tmp_path)
     features, network = design.features(frames(16), None), design.network(101)
-    assert (features["image"].shape, features["video"].shape) == ((1, 64, 64, 3), (1, 2048))
+    assert (features["image"].shape, features["video"].shape) == ((1, 64, 64, 3), (1, 2 * 2048))
     assert network({name: torch.from_numpy(array)[None] for name, array in features.items()})[0].shape == (1, 101)
     assert len(network[0].image.upper[0]) == 23 and network[1].lstm.num_layers == 2
 
 
 def test_a_kinetics_checkpoint_goes_into_the_bundle_and_its_path_is_not_read_again(tmp_path):
     weights = ResNet3d("resnet18", False, 1).layers.state_dict()
-    assert weights["conv1.weight"].shape == (64, 3, 7, 7, 7) and "layer2.0.downsample.0.weight" in weights
+    assert "layer2.0.downsample.0.weight" in weights
+    weights["conv1.weight"] = torch.zeros(64, 3, 7, 7, 7)
     weights |= {"layer4.1.bn2.bias": torch.full((512,), 1e4), "fc.weight": torch.zeros(400, 512)}
     checkpoint = tmp_path / "r3d18_K_200ep.pth"
     torch.save({"arch": "resnet-18", "state_dict": {f"module.{k}": v for k, v in weights.items()}}, checkpoint)
