@@ -6,6 +6,7 @@ A module is converted once and kept in the cache folder, so later starts on a CP
 import logging
 import os
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
 from ctypes.util import find_library
@@ -111,13 +112,24 @@ def load_openvino(path: Path, settings: Mapping[str, object], outputs: Sequence[
     # Unpinned threads let several workers, and the web process, share the cores.
     compiled = core.compile_model(model, "CPU", {"ENABLE_CPU_PINNING": False, **settings})
 
+    # Requests are kept, because ending one hands all free memory back to the system, only to be fetched again.
+    spare: deque[ov.InferRequest] = deque()
+
+    def take() -> ov.InferRequest:
+        try:
+            return spare.pop()
+        except IndexError:
+            return compiled.create_infer_request()
+
     def run(batch: Array) -> tuple[Array, ...]:
-        requests = [compiled.create_infer_request() for _ in batch]
+        requests = [take() for _ in batch]
         for request, each in zip(requests, batch, strict=True):
             request.start_async(each[None])
         for request in requests:
             request.wait()
-        return _joined([[tensor.data for tensor in request.output_tensors] for request in requests])
+        answers = _joined([[tensor.data for tensor in request.output_tensors] for request in requests])
+        spare.extend(requests)
+        return answers
 
     return run
 
