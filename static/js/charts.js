@@ -6,11 +6,12 @@ import { fontFamily, labelColour, rem, themeColour } from "./theme.js";
 const TICK_STEPS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400, 604_800];
 const LONGEST_NAME = 17;
 
-// Plotly is large, so the player and the findings do not wait for it.
-const plotly = new Promise((resolve) => {
-  if (window.Plotly) resolve(window.Plotly);
-  else byId("plotly").addEventListener("load", () => resolve(window.Plotly));
-});
+// Starting Plotly holds up the whole page, so it is loaded only once there is something to draw.
+let plotly;
+const loadPlotly = () =>
+  new Promise((resolve) => {
+    document.head.append(element("script", { src: byId("plotly").content, onload: () => resolve(window.Plotly) }));
+  });
 
 /** Plotly reads tags and entities in any text that it is given. */
 export const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -78,7 +79,7 @@ export async function draw(node, traces, layout) {
     hovermode: "closest",
     hoverlabel: { bgcolor: themeColour("card"), font: { ...font, color: themeColour("text") } },
   };
-  await (await plotly).react(node, traces, { ...shared, ...layout }, { displayModeBar: false });
+  await (await (plotly ??= loadPlotly())).react(node, traces, { ...shared, ...layout }, { displayModeBar: false });
 }
 
 /** Call `seek` with the time and the height under a click anywhere in the plot, not only on its marks. */

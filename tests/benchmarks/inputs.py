@@ -13,7 +13,8 @@ from tests.clips import write_clip
 FPS, HD, ULTRA_HD = 30, (1280, 720), (3840, 2160)
 TILE, ROWS, COLUMNS = (320, 240), 3, 4
 H264 = {"encoding": {"preset": "veryfast", "crf": "23", "g": "60"}}
-HEVC = {"codec": "libx265", "encoding": {"preset": "ultrafast", "x265-params": "log-level=error"}}
+PHONE_RATE = {"b": "25M", "qmax": "51"}
+HEVC = {"codec": "libx265", "encoding": {"preset": "ultrafast", "x265-params": "log-level=error", **PHONE_RATE}}
 
 
 def one_after_another(seed, size):

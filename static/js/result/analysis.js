@@ -22,6 +22,7 @@ export class Analysis extends EventTarget {
   #streamedTo_s = 0;
   #streaming = true;
   #polling = false;
+  #pollNow;
   #problems = {};
 
   constructor({ state, calibration, own_labels, event_names, bones }) {
@@ -98,7 +99,7 @@ export class Analysis extends EventTarget {
     if (this.#polling) return;
     this.#polling = true;
     while (isActive(this.state.status) || isActive(this.state.playback.status)) {
-      await sleep(POLL_MS);
+      await Promise.race([sleep(POLL_MS), new Promise((resolve) => (this.#pollNow = resolve))]);
       this.state = await this.#insist(this.url);
       if (this.#reviewed.length) await this.loadReview();
       this.#changed();
@@ -128,6 +129,7 @@ export class Analysis extends EventTarget {
       this.#streamedTo_s = batch.frames.at(-1)?.t ?? this.#streamedTo_s;
       this.#streaming = isActive(batch.status);
       this.#take(batch);
+      if (!this.#streaming) this.#pollNow?.();
     };
     socket.onclose = () => {
       if (!this.#streaming) return;

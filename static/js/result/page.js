@@ -17,6 +17,7 @@ import { setUpReview } from "./review.js";
 import { setUpTimeline } from "./timeline.js";
 
 const REDRAW_AFTER_MS = 300; // a fast analysis sends more batches than are worth drawing
+const CHARTS_AFTER_MS = 2000; // while it runs, because on a laptop their drawing slows the analysis
 const TEAMMATES_MS = 15_000; // how soon their corrections and notes appear
 
 export const analysis = new Analysis(JSON.parse(byId("page-data").textContent));
@@ -26,19 +27,32 @@ const parts = [
   () => showFindings(analysis),
   setUpEvents(analysis, player),
   setUpReview(analysis, player),
-  setUpTimeline(analysis, player),
-  setUpCpr(analysis, player),
 ];
+const charts = [setUpTimeline(analysis, player), setUpCpr(analysis, player)];
 
-let timer = null;
-function redraw() {
-  timer = null;
-  for (const show of parts) show();
+/** A function that calls `shows` as soon as `afterMs()` have passed since it last did. */
+function paced(shows, afterMs) {
+  let timer;
+  let drawnMs = -Infinity;
+  function draw() {
+    drawnMs = performance.now();
+    for (const show of shows) show();
+  }
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(draw, Math.max(drawnMs + afterMs() - performance.now(), 0));
+  };
 }
-const redrawSoon = () => (timer ??= setTimeout(redraw, REDRAW_AFTER_MS));
 
-analysis.addEventListener("change", redrawSoon);
-addEventListener("resize", redrawSoon);
+const redrawParts = paced(parts, () => REDRAW_AFTER_MS);
+const redrawCharts = paced(charts, () => (analysis.active ? CHARTS_AFTER_MS : REDRAW_AFTER_MS));
+function redraw() {
+  redrawParts();
+  if (analysis.seq || !analysis.active) redrawCharts();
+}
+
+analysis.addEventListener("change", redraw);
+addEventListener("resize", redraw);
 onThemeChange(redraw);
 setUpCameraEditor(analysis, setUpAgain(analysis));
 for (const button of document.querySelectorAll("[data-closes]")) {
