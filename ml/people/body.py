@@ -1,6 +1,7 @@
 """What is known about one tracked person."""
 
 from dataclasses import dataclass, field
+from statistics import fmean
 
 import numpy as np
 from scipy.special import softmax
@@ -29,6 +30,12 @@ def thumbnail(image: Image, box: Array) -> Array:
     return np.asarray(small / max(float(np.linalg.norm(small)), 1e-6))
 
 
+def _alike_in_shape(some: Array, box: Array) -> Array:
+    """From 0 to 1, for a box or each of several."""
+    ratios = np.maximum(boxes.sides(some), 1) / np.maximum(boxes.sides(box), 1)
+    return np.asarray(np.minimum(ratios, 1 / ratios).prod(-1))
+
+
 @dataclass(frozen=True)
 class Glimpse:
     """A box and its picture at one time, kept to tell whether something worked out from them still holds."""
@@ -42,8 +49,7 @@ class Glimpse:
         return cls(t, box, thumbnail(image, box))
 
     def same_shape(self, box: Array) -> float:
-        both = np.maximum([boxes.sides(box), boxes.sides(self.box)], 1)
-        return float(np.prod(both.min(0) / both.max(0)))
+        return float(_alike_in_shape(self.box, box))
 
     def holds(self, image: Image, box: Array) -> bool:
         return self.same_shape(box) > 0.7 and bool(self.picture @ thumbnail(image, box) > SAME_PICTURE)
@@ -77,8 +83,8 @@ class Body:
     def posture(self, t: float, box: Array) -> Array:
         """The probability of each posture, from the readings near `t` whose box had the same shape."""
         recency = np.exp([-abs(each.glimpse.t - t) / MEMORY_S for each in self.readings])
-        weights = recency * np.square([each.glimpse.same_shape(box) for each in self.readings]) + 1e-12
-        return np.asarray(softmax(np.average([each.evidence for each in self.readings], 0, weights)))
+        weights = recency * _alike_in_shape(np.array([each.glimpse.box for each in self.readings]), box) ** 2 + 1e-12
+        return np.asarray(softmax(weights @ [each.evidence for each in self.readings] / weights.sum()))
 
     @property
     def upright_height(self) -> float:
@@ -113,7 +119,7 @@ class Body:
         self.stirs.append((motion.t, speed / max(boxes.sides(box).max(), 1)))
 
     def stirring(self, t: float, reach_s: float) -> float:
-        return float(np.mean([min(speed, MOST_STIRRING) for at, speed in self.stirs if abs(at - t) <= reach_s] or [0]))
+        return fmean([min(speed, MOST_STIRRING) for at, speed in self.stirs if abs(at - t) <= reach_s] or [0])
 
     def reading_near(self, t: float) -> Reading:
         return min(self.readings, key=lambda reading: abs(reading.glimpse.t - t))

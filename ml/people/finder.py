@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ml.people.body import Body
+from ml.people.effort import Allowance
 from ml.vision import boxes, search, tracking
 from ml.vision.detector import CERTAIN, CLEAR, SURE, Detection, Detector
 from ml.vision.foreground import Foreground
@@ -23,7 +24,10 @@ SETTLED_S, SOUGHT_S = 2.0, 10.0
 
 
 class Finder:
-    def __init__(self, t: float, scan: Scan, detector: Detector, strays: Strays, foreground: Foreground) -> None:
+    def __init__(
+        self, t: float, scan: Scan, detector: Detector, strays: Strays, foreground: Foreground, looks: Allowance
+    ) -> None:
+        self._looks = looks
         self._t, self._scan, self._detector, self._strays, self._foreground = t, scan, detector, strays, foreground
         self._size = scan.image.shape[1], scan.image.shape[0]
         self.matched: dict[Body, Detection] = {}
@@ -70,7 +74,9 @@ class Finder:
         sought = [body for body in missing if self._is_worth_a_look(body)]
         for body in sought:
             body.lead.tries = MOST_TRIES if self._is_urgent(body) else 1
-        leads = [body.lead for body in sought] + self._strays.leads(self._t, hints, changes)
+        strays = self._strays.leads(self._t, hints, changes)
+        urgent = [body.lead for body in sought if self._may_be_down(body)] + (strays if hints else [])
+        leads = self._looks.grant(self._t, [body.lead for body in sought] + strays, urgent)
         closer = search.closer(self._detector, self._scan.image, leads)
         # A casualty's box often lies within a rescuer's, so for them only a box that is nearly the same is a double.
         beneath = [each for each in closer if boxes.iou(each.box, self.boxes).max(initial=0) < SAME_BOX]
@@ -123,10 +129,13 @@ class Finder:
         sunk = boxes.sides(body.track.anchor)[1] < SUNK * tallest
         return bool(sunk and self._t - body.track.placed_s < within_s and self._should_show(body))
 
+    def _may_be_down(self, body: Body) -> bool:
+        low = body.is_down or boxes.sides(body.lead.box)[1] < SUNK * body.upright_height
+        return bool(low or self._was_lost_sinking(body, SETTLED_S))
+
     def _is_urgent(self, body: Body) -> bool:
         """Trying several ways at once pays for somebody who is new or low, and only the first few times."""
-        low = body.is_down or boxes.sides(body.lead.box)[1] < SUNK * body.upright_height
-        at_risk = low or body.track.sightings == 1 or self._was_lost_sinking(body, SETTLED_S)
+        at_risk = body.track.sightings == 1 or self._may_be_down(body)
         return bool(at_risk and self._t - body.track.seen_s < SETTLED_S)
 
     def _is_worth_a_look(self, body: Body) -> bool:

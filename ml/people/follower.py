@@ -8,6 +8,7 @@ import numpy as np
 from ml.actions.posture import LYING
 from ml.people.body import Body, Glimpse
 from ml.people.cars import Cars
+from ml.people.effort import Effort
 from ml.people.finder import Finder
 from ml.people.newcomers import Newcomers
 from ml.people.reader import PostureReader
@@ -30,12 +31,12 @@ PLAINLY_LYING = 0.8
 
 class Follower:
     def __init__(self, detector: Detector, reader: PostureReader, size: Size) -> None:
-        self._reader, self._size = reader, size
+        self._reader, self._size, self._effort = reader, size, Effort()
         self._detector, self._strays = detector, Strays()
         self.bodies: list[Body] = []
         self.cars = Cars()
         self._ids = count(1)
-        self._foreground, self._newcomers = Foreground(size), Newcomers(reader)
+        self._foreground, self._newcomers = Foreground(size), Newcomers(reader, self._effort.newcomers)
         self._recent: list[Motion] = []  # since the last look
         self._looked_s: float | None = None
 
@@ -76,7 +77,7 @@ class Follower:
         for body in self.present:
             body.ended_s = t
         self.cars.end_shot()
-        self._foreground, self._newcomers = Foreground(self._size), Newcomers(self._reader)
+        self._foreground, self._newcomers = Foreground(self._size), Newcomers(self._reader, self._effort.newcomers)
         self._strays, self._recent, self._looked_s = Strays(), [], None
 
     def _look(self, t: float, scan: Scan) -> None:
@@ -88,12 +89,12 @@ class Follower:
             for blob in self._foreground.blobs(scan.bright, self._drift(), expected)
             if not self._newcomers.is_furniture(image, blob)
         ]
-        finder = Finder(t, scan, self._detector, self._strays, self._foreground)
+        finder = Finder(t, scan, self._detector, self._strays, self._foreground, self._effort.closer)
         finder.find(blobs, self.present, in_view)
         found = [body for body in self.present if self._place(body, finder, image, last_look_s)]
         found += self._admit(finder, image, t)
         down = [body.track.anchor for body in self.present if body.is_down]
-        self._reader.read(t, scan, found, down)
+        self._reader.read(t, scan, found, down, self._effort)
         for body in found:
             body.found = Glimpse.of(t, image, body.track.box)
             body.has_moved |= self._foreground.is_changed(body.track.box)

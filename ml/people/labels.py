@@ -52,7 +52,7 @@ class State:
         if self.last_seen_s is not None:
             person["last_seen_s"] = self.last_seen_s
         elif reading.pose and reading.pose_box is not None and reading.pose.quality > 0.6:
-            person["skeleton"] = _skeleton(reading.pose, reading.pose_box, box * np.tile(scale, 2))
+            person["skeleton"] = _skeleton(reading.pose, reading.pose_box, box * boxes.at_both_corners(scale))
         return person
 
 
@@ -60,11 +60,11 @@ def _skeleton(pose: Pose, posed_in: Array, box: Array) -> list[list[int] | None]
     """Between estimates a skeleton is stretched from the box that it was found in to the present one."""
     joints = (pose.joints - posed_in[:2]) / boxes.sides(posed_in) * boxes.sides(box) + box[:2]
     pixels = joints.round().astype(int).tolist()
-    return [at if seen > VISIBLE else None for at, seen in zip(pixels, pose.visibility, strict=True)]
+    return [at if seen > VISIBLE else None for at, seen in zip(pixels, pose.visibility.tolist(), strict=True)]
 
 
 def shown_box(box: Array, scale: Array) -> list[int]:
-    return [round(value) for value in (box * np.tile(scale, 2)).tolist()]
+    return [round(value) for value in (box * boxes.at_both_corners(scale)).tolist()]
 
 
 class Labeller:

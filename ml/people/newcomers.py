@@ -3,6 +3,7 @@
 from math import inf
 
 from ml.people.body import Glimpse
+from ml.people.effort import Allowance
 from ml.people.reader import PostureReader
 from ml.video.picture import Image
 from ml.vision import boxes
@@ -22,8 +23,8 @@ REMEMBERED = 30
 class Newcomers:
     """One shot's memory of what has turned out to be furniture."""
 
-    def __init__(self, reader: PostureReader) -> None:
-        self._reader = reader
+    def __init__(self, reader: PostureReader, checks: Allowance) -> None:
+        self._reader, self._checks = reader, checks
         self._furniture: list[Glimpse] = []
         self._checked_s = -inf
 
@@ -50,6 +51,7 @@ class Newcomers:
                 admitted[detection] = None
             elif len(unsure) < MOST_CHECKS:
                 unsure.append(detection)
+        unsure = self._checks.grant(t, unsure, [each for each in unsure if boxes.is_flat(each.box)])
         for detection, look in zip(unsure, self._reader.looks(image, [each.box for each in unsure]), strict=True):
             if look["nobody"] < (CLEAR if detection.doubtful else PLAUSIBLE) or (
                 look["nobody"] < POSSIBLE and self._reader.has_skeleton(image, detection.box)

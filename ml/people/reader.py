@@ -5,6 +5,7 @@ from scipy.special import softmax
 
 from ml.actions import phrases, posture
 from ml.people.body import Body, Glimpse, Reading
+from ml.people.effort import Allowance, Effort
 from ml.types import Device
 from ml.video.picture import Image, Size, resized
 from ml.vision import boxes
@@ -53,14 +54,14 @@ class PostureReader:
         (pose,) = self._poses.estimate(image, [(box, None)])
         return pose is not None and pose.quality > CLEAR_SKELETON
 
-    def read(self, t: float, scan: Scan, bodies: list[Body], down: list[Array]) -> None:
+    def read(self, t: float, scan: Scan, bodies: list[Body], down: list[Array], effort: Effort) -> None:
         """Add a reading to each body. `down` are the boxes of those already known to be down."""
         image = scan.image
         size = image.shape[1], image.shape[0]
-        self._pose(t, image, bodies)
+        self._pose(t, image, bodies, effort.poses)
         cheap = {body: _cheap_evidence(body, bodies, size, scan.thermal) for body in bodies}
         doubtful = [body for body in bodies if not _is_plainly_upright(body, cheap[body])]
-        self._look(t, scan, {body: cheap[body][posture.LYING] for body in doubtful})
+        self._look(t, scan, {body: cheap[body][posture.LYING] for body in doubtful}, effort.crops)
         everybody = np.array([body.track.box for body in bodies])
         flat = down + [body.track.box for body in bodies if cheap[body][posture.LYING] > 0]
         for body in bodies:
@@ -77,22 +78,22 @@ class PostureReader:
             if softmax(evidence)[posture.UPRIGHT] > CLEARLY_UPRIGHT and _is_full_height(body, size):
                 body.upright = box
 
-    def _pose(self, t: float, image: Image, bodies: list[Body]) -> None:
+    def _pose(self, t: float, image: Image, bodies: list[Body], poses: Allowance) -> None:
         for body in bodies:
             if body.posed and body.posed.same_shape(body.track.box) < 0.75:
                 body.posed = body.pose = None
         due = [body for body in bodies if _needs_pose(body, t, image)]
         due.sort(key=lambda body: (body.posed.t if body.posed else -1, -boxes.area(body.track.box)))
-        del due[MOST_POSES:]
+        due = poses.grant(t, due[:MOST_POSES], [body for body in due if boxes.is_flat(body.track.box)])
         for body, pose in zip(due, self._poses.estimate(image, [(b.track.box, b.pose) for b in due]), strict=True):
             body.pose, body.posed = pose, Glimpse.of(t, image, body.track.box)
 
-    def _look(self, t: float, scan: Scan, lying_odds: dict[Body, float]) -> None:
+    def _look(self, t: float, scan: Scan, lying_odds: dict[Body, float], crops: Allowance) -> None:
         """A few crops at a time, the flattest and stalest first. Somebody new who may be down never has to wait."""
         due = [body for body in lying_odds if _needs_look(body, t, scan.image)]
         due.sort(key=lambda body: -lying_odds[body] - min(t - body.looked.t if body.looked else 3, 3))
         urgent = [body for body in due[MOST_LOOKS:] if not body.looked and lying_odds[body] > 0]
-        due = due[:MOST_LOOKS] + urgent
+        due = crops.grant(t, due[:MOST_LOOKS] + urgent, [body for body in due if lying_odds[body] > 0])
         for body, look in zip(due, self.looks(scan.image, [body.track.box for body in due]), strict=True):
             if (scan.dim and body.upright is not None) or (scan.thermal and body.is_vouched_for):
                 # In dark or thermal footage anybody can look like nobody, which says nothing about posture.

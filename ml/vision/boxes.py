@@ -16,8 +16,19 @@ def centre(boxes: Array) -> Array:
 
 
 def area(boxes: Array) -> Array:
-    pixels: Array = np.clip(sides(boxes), 0, None).prod(-1)
+    extent = np.maximum(sides(boxes), 0)
+    pixels: Array = extent[..., 0] * extent[..., 1]
     return pixels
+
+
+def is_flat(box: Array) -> bool:
+    width, height = sides(box)
+    return bool(width > height)
+
+
+def at_both_corners(xy: Array) -> Array:
+    """A shift or a scale in x and y, in the form that applies to a box."""
+    return np.concatenate((xy, xy))
 
 
 def around(middle: Array, size: Array | float) -> Array:
@@ -33,7 +44,7 @@ def square(box: Array, factor: float) -> Array:
 
 
 def clipped(boxes: Array, size: Size) -> Array:
-    return np.clip(boxes, 0, [*size, *size])
+    return np.asarray(np.minimum(np.maximum(boxes, 0), (*size, *size)))
 
 
 def enclosing(boxes: Array) -> Array:
@@ -63,5 +74,6 @@ def inside(a: Array, b: Array) -> Array:
 def patch(image: Array, box: Array) -> Array:
     """The pixels under a box: at least one, even when the box has left the picture."""
     height, width = image.shape[:2]
-    x1, y1 = min(max(int(box[0]), 0), width - 1), min(max(int(box[1]), 0), height - 1)
-    return image[y1 : max(int(box[3]) + 1, y1 + 1), x1 : max(int(box[2]) + 1, x1 + 1)]
+    left, top, right, bottom = map(int, box.tolist())
+    left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
+    return image[top : max(bottom, top) + 1, left : max(right, left) + 1]

@@ -40,5 +40,7 @@ def camera_motion(grey: Image, flow: Array) -> Array:
 
 def moved(points: Array, camera: Array) -> Array:
     """Points, or boxes, after a camera move."""
+    if camera is STILL:
+        return points
     after: Array = points.reshape(-1, 2) @ camera[:, :2].T + camera[:, 2]
     return after.reshape(points.shape)

@@ -127,7 +127,8 @@ class Detector:
         size, middle, extent = (width, height), found[:, :2], found[:, 2:]
         for _ in range(question.turns % 4):
             middle, extent = np.c_[1 - middle[:, 1], middle[:, 0]], extent[:, ::-1]
-        xyxy = boxes.clipped(boxes.around(middle * size, extent * size), size) + np.tile(question.region[:2] // 1, 2)
+        origin = boxes.at_both_corners(question.region[:2] // 1)
+        xyxy = boxes.clipped(boxes.around(middle * size, extent * size), size) + origin
 
         def best_first(score: Array, doubtful: bool) -> list[Detection]:
             score = np.interp(score, (0, self._sure, 1), (0, SURE, 1))

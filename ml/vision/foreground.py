@@ -26,7 +26,7 @@ class Foreground:
 
     def __init__(self, size: Size) -> None:
         self._size = fit(size, min(PIXELS, size[0] * size[1]))
-        self._scale = np.tile(np.divide(self._size, size), 2)
+        self._scale = boxes.at_both_corners(np.divide(self._size, size))
         shape = self._size[::-1]
         self._background = np.zeros((*shape, 3), np.float32)
         self._now = self._background

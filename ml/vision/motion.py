@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from statistics import median
 
 import cv2
 import numpy as np
@@ -43,9 +44,7 @@ class Motion:
     def shift(self, box: Array) -> Array:
         """How far the thing in a box moved. The faster half of its middle is used, as the rest may be background."""
         vectors = self._vectors(boxes.grown(box, 0.7))
-        order = np.argsort((vectors**2).sum(1))
-        faster: Array = np.median(vectors[order[len(order) // 2 :]], axis=0)
-        return faster
+        return _median(vectors[_squared_lengths(vectors).argsort()[len(vectors) // 2 :]])
 
     def restlessness(self, box: Array, surroundings: Array) -> float:
         """How fast the fastest part of a box moves, in working pixels a second.
@@ -55,21 +54,31 @@ class Motion:
         """
         vectors = self._vectors(box)
         if self.camera is not STILL:
-            vectors -= np.median(self._vectors(surroundings), axis=0)
-        return float(np.sqrt(np.sort((vectors**2).sum(1))[len(vectors) * 9 // 10]) / max(self.step_s, 1e-3))
+            vectors -= _median(self._vectors(surroundings))
+        return float(np.sqrt(np.sort(_squared_lengths(vectors))[len(vectors) * 9 // 10]) / max(self.step_s, 1e-3))
 
     def _vectors(self, box: Array) -> Array:
         """A few hundred flow vectors from a box, in working pixels."""
-        vectors = boxes.patch(self.flow, box * np.tile(self.scale, 2))
-        stride = max(1, round(np.sqrt(vectors.size / 400)))
+        vectors = boxes.patch(self.flow, box * boxes.at_both_corners(self.scale))
+        stride = max(1, round((vectors.size / 400) ** 0.5))
         return np.asarray(vectors[::stride, ::stride].reshape(-1, 2) / self.scale)
 
     def forward(self, box: Array) -> Array:
-        return np.asarray(moved(box, self.camera) + np.tile(self.shift(box), 2))
+        return np.asarray(moved(box, self.camera) + boxes.at_both_corners(self.shift(box)))
 
     def backward(self, box: Array) -> Array:
         before = moved(box, cv2.invertAffineTransform(self.camera))
-        return np.asarray(before - np.tile(self.shift(before - np.tile(self.shift(before), 2)), 2))
+        return np.asarray(before - np.tile(self.shift(before - boxes.at_both_corners(self.shift(before))), 2))
+
+
+def _squared_lengths(vectors: Array) -> Array:
+    return np.asarray(vectors[:, 0] ** 2 + vectors[:, 1] ** 2)
+
+
+def _median(vectors: Array) -> Array:
+    """For so few, NumPy's own spends most of its time on checks."""
+    ordered = np.sort(vectors, axis=0)
+    return np.asarray((ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2)
 
 
 @dataclass(frozen=True)
@@ -152,11 +161,11 @@ class MotionMeter:
         half = self.size[0] // 2, self.size[1] // 2
         places = 2 * _pixel_grid(half) + cv2.blur(cv2.resize(flow, half, interpolation=cv2.INTER_NEAREST), (13, 13))
         back = cv2.remap(grey, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        change = cv2.subtract(back, before[::2, ::2], dtype=cv2.CV_16S)
-        contrast = max(before[::4, ::4].std(), grey[::4, ::4].std(), 20.0)
-        residual = float(np.abs(change - change.mean()).mean() / contrast)
+        change = cv2.subtract(back, before[::2, ::2], dtype=cv2.CV_32F)
+        contrast = max(*(cv2.meanStdDev(each[::4, ::4])[1].item() for each in (before, grey)), 20.0)
+        residual = cv2.norm(change - cv2.mean(change)[0], cv2.NORM_L1) / change.size / contrast
         bar = min(CUT_RESIDUAL + CUT_SURPRISE * self._residuals[-1], PLAIN_CUT_RESIDUAL)
-        usual = np.median(self._residuals)
+        usual = median(self._residuals)
         self._residuals.append(residual)
         return bool(residual > max(bar, CUT_SURPRISE * usual))
 

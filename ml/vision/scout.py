@@ -87,7 +87,7 @@ class Scout:
 
     def _plan(self, sample: Sample) -> _Plan:
         new_shot, self._unrest = self._unrest is None, Unrest(sample)
-        rgb, filled = sample.rgb, views.between_bars(sample.grey) / np.tile(sample.motion.scale, 2)
+        rgb, filled = sample.rgb, views.between_bars(sample.grey) / boxes.at_both_corners(sample.motion.scale)
         light = views.Light.of(boxes.patch(rgb, filled), self._camera)
         bright, area = light.lifted(rgb), rgb.shape[0] * rgb.shape[1]
         pixels = round(min(self._pixels(sample.t, new_shot), 2 * area) * float(boxes.area(filled)) / area)

@@ -20,17 +20,21 @@ LUMA, CHROMA = (10, 150), 15  # most clothing is dark and dull, so the bins are 
 SMOOTHING_S = 0.25
 
 
+def _soft_bins(low: int, high: int, count: int = 6) -> Array:
+    """Each level's share in each bin. A small change of light must not move a colour into another bin altogether."""
+    places = np.interp(np.arange(256), (low, high), (0, count - 1))
+    return np.asarray(np.maximum(1 - np.abs(places[:, None] - np.arange(count)), 0))
+
+
+_BINS = np.array([_soft_bins(*LUMA), *[_soft_bins(128 - CHROMA, 128 + CHROMA)] * 2])
+
+
 def clothing(image: Image, box: Array) -> Array:
     """Colours of the body from head to foot, as a unit vector. The product of two says how alike they are."""
     body = cv2.resize(boxes.patch(image, boxes.around(boxes.centre(box), boxes.sides(box) * CLOTHED)), (8, 24))
-    levels = cv2.cvtColor(body, cv2.COLOR_RGB2YCrCb).reshape(STRIPES, -1, 3).astype(np.float32)
-    # Soft bins, so that a small change of light does not move a colour into another bin altogether.
-    centres = np.array(
-        [np.linspace(*LUMA, 6), np.linspace(128 - CHROMA, 128 + CHROMA, 6), np.linspace(128 - CHROMA, 128 + CHROMA, 6)]
-    )
-    distance = (np.clip(levels[..., None], centres[:, :1], centres[:, -1:]) - centres) / np.diff(centres)[:, :1]
-    weights = np.maximum(1 - np.abs(distance), 0)
-    counts = np.einsum("pni,pnj,pnk->pijk", weights[:, :, 0], weights[:, :, 1], weights[:, :, 2]).ravel()
+    levels = cv2.cvtColor(body, cv2.COLOR_RGB2YCrCb).reshape(STRIPES, -1, 3)
+    luma, red, blue = (_BINS[channel, levels[..., channel]] for channel in range(3))
+    counts = ((luma[..., None] * red[..., None, :]).reshape(*luma.shape[:2], -1).swapaxes(1, 2) @ blue).ravel()
     return np.asarray(np.sqrt(counts / counts.sum()))
 
 
@@ -58,7 +62,9 @@ class Track:
     @property
     def coasted(self) -> Array:
         """Where it would be had it kept its pace. Flow follows whoever passes in front; this does not."""
-        return np.asarray(self.anchor + np.tile(self.velocity, 2) * min(self.times[-1] - self.placed_s, COAST_S))
+        return np.asarray(
+            self.anchor + boxes.at_both_corners(self.velocity) * min(self.times[-1] - self.placed_s, COAST_S)
+        )
 
     def carry(self, motion: Motion) -> None:
         self.path.append(motion.forward(self.box))
@@ -102,8 +108,12 @@ class Track:
         times, path = self.steady(t - 2 * SMOOTHING_S, t + 2 * SMOOTHING_S)
         if len(times) < 4:
             return np.zeros(4)
-        _, course = np.polyfit(times - t, path, 1, w=np.exp(-(((times - t) / SMOOTHING_S) ** 2) / 4))
-        return np.asarray(path[np.abs(times - t).argmin()] - course) if times[0] <= t <= times[-1] else np.zeros(4)
+        # The weighted straight line through the boxes, at `t`.
+        lags = times - t
+        weights = np.exp(-((lags / SMOOTHING_S) ** 2) / 2)
+        shares = weights * (weights @ lags**2 - lags * (weights @ lags))
+        course = shares @ path / shares.sum()
+        return np.asarray(path[np.abs(lags).argmin()] - course) if times[0] <= t <= times[-1] else np.zeros(4)
 
     def box_at(self, t: float) -> Array:
         after = bisect_left(self.times, t)

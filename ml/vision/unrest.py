@@ -35,7 +35,7 @@ class Unrest:
         return waited_s >= SOON_S and waited_s >= self._may_wait_s(sample, known)
 
     def _may_wait_s(self, sample: Sample, known: Array) -> float:
-        scale = np.tile(sample.motion.scale, 2)
+        scale = boxes.at_both_corners(sample.motion.scale)
         drift = np.abs((self._corners - self._start) * scale).max()
         if drift > NEW_VIEW * self._grey.shape[1]:
             return SOON_S
