@@ -32,6 +32,7 @@ THERMAL_WEIGHT = 0.5
 CONTEXT = 1.25
 COMPACT = 1.4  # a body at full length is longer than this, and one that was not seen to fall is more likely huddled
 NO_FIT = -6.0
+PLAINLY_NOBODY = 0.9
 CLEAR_SKELETON = 0.65
 
 
@@ -73,6 +74,8 @@ class PostureReader:
                     if body.look and current
                     else UNCHECKED
                 )
+                if current and body.look and body.look["nobody"] > PLAINLY_NOBODY and body.track.seen_s < t:
+                    evidence += UNCHECKED  # a scrap of change, left where somebody passed behind a sign
             pose_box = body.posed.box if body.posed else None
             body.readings.append(Reading(Glimpse.of(t, image, box), evidence, body.pose, pose_box, True))
             if softmax(evidence)[posture.UPRIGHT] > CLEARLY_UPRIGHT and _is_full_height(body, size):

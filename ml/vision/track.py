@@ -26,14 +26,14 @@ def _soft_bins(low: int, high: int, count: int = 6) -> Array:
     return np.asarray(np.maximum(1 - np.abs(places[:, None] - np.arange(count)), 0))
 
 
-_BINS = np.array([_soft_bins(*LUMA), *[_soft_bins(128 - CHROMA, 128 + CHROMA)] * 2])
+_BINS = [_soft_bins(*LUMA), *[_soft_bins(128 - CHROMA, 128 + CHROMA)] * 2]
 
 
 def clothing(image: Image, box: Array) -> Array:
     """Colours of the body from head to foot, as a unit vector. The product of two says how alike they are."""
     body = cv2.resize(boxes.patch(image, boxes.around(boxes.centre(box), boxes.sides(box) * CLOTHED)), (8, 24))
     levels = cv2.cvtColor(body, cv2.COLOR_RGB2YCrCb).reshape(STRIPES, -1, 3)
-    luma, red, blue = (_BINS[channel, levels[..., channel]] for channel in range(3))
+    luma, red, blue = (bins.take(levels[..., channel].astype(int), 0) for channel, bins in enumerate(_BINS))
     counts = ((luma[..., None] * red[..., None, :]).reshape(*luma.shape[:2], -1).swapaxes(1, 2) @ blue).ravel()
     return np.asarray(np.sqrt(counts / counts.sum()))
 
