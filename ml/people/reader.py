@@ -33,6 +33,7 @@ CONTEXT = 1.25
 COMPACT = 1.4  # a body at full length is longer than this, and one that was not seen to fall is more likely huddled
 NO_FIT = -6.0
 PLAINLY_NOBODY = 0.9
+LOOK_HOLDS_SHAPE = 0.55
 CLEAR_SKELETON = 0.65
 
 
@@ -68,14 +69,7 @@ class PostureReader:
         for body in bodies:
             box, evidence = body.track.box, cheap[body]
             if body in doubtful:
-                current = body.looked and body.looked.same_shape(box) > 0.55
-                evidence += (
-                    posture.from_look(_own_look(box, body.look, flat, everybody))
-                    if body.look and current
-                    else UNCHECKED
-                )
-                if current and body.look and body.look["nobody"] > PLAINLY_NOBODY and body.track.seen_s < t:
-                    evidence += UNCHECKED  # a scrap of change, left where somebody passed behind a sign
+                evidence += _crop_evidence(body, t, flat, everybody)
             pose_box = body.posed.box if body.posed else None
             body.readings.append(Reading(Glimpse.of(t, image, box), evidence, body.pose, pose_box, True))
             if softmax(evidence)[posture.UPRIGHT] > CLEARLY_UPRIGHT and _is_full_height(body, size):
@@ -118,6 +112,16 @@ def _cheap_evidence(body: Body, everybody: list[Body], size: Size, thermal: bool
     if alone and _travels(body, size):
         evidence += UNAIDED
     return evidence
+
+
+def _crop_evidence(body: Body, t: float, flat: list[Array], everybody: Array) -> Array:
+    box = body.track.box
+    if not body.look or not body.looked or body.looked.same_shape(box) <= LOOK_HOLDS_SHAPE:
+        return UNCHECKED
+    evidence = posture.from_look(_own_look(box, body.look, flat, everybody))
+    # Somebody who passes behind another can leave their track on a scrap of change, which is flat and keeps still.
+    scrap = body.track.seen_s < t and body.look["nobody"] > PLAINLY_NOBODY
+    return evidence + UNCHECKED if scrap else evidence
 
 
 def _is_full_height(body: Body, size: Size) -> bool:

@@ -41,6 +41,11 @@ def street():
         yield cv2.addWeighted(before.rgb(HD), 1 - share, after.rgb(HD), share, 0)
 
 
+def write_generated(path, seconds, size, options, images):
+    times = [number / FPS for number in range(seconds * FPS)]
+    return write_clip(path, times, FPS, size=size, draw=lambda *_: next(images), **options)
+
+
 def write_inputs(folder):
     """By name. Those that are in the folder already are kept."""
     wanted = {
@@ -52,9 +57,7 @@ def write_inputs(folder):
     }
     paths = {name: folder / f"{number}.mp4" for number, name in enumerate(wanted)}
     folder.mkdir(parents=True, exist_ok=True)
-    for name, (seconds, size, options, images) in wanted.items():
+    for name, making in wanted.items():
         if not paths[name].exists():
-            times, draft = [number / FPS for number in range(seconds * FPS)], folder / "draft.mp4"
-            write_clip(draft, times, FPS, size=size, draw=lambda *_, images=images: next(images), **options)
-            draft.replace(paths[name])
+            write_generated(folder / "draft.mp4", *making).replace(paths[name])
     return paths

@@ -9,6 +9,7 @@ import pytest
 
 from ml.calibration import parse_calibration
 from ml.video.decode import Video
+from tests.benchmarks.inputs import H264, HD, street, write_generated
 from tests.benchmarks.outside import score, truth
 from tests.ml.scenes import film
 
@@ -76,6 +77,11 @@ def test_somebody_down_who_is_lost_from_view_stays_in_the_event_without_a_box(fo
     assert (down["status"], down["end_s"]) == ("likely", result["clip"]["duration_s"])
     assert 4 < down["last_seen_s"] < 5.3
     assert result["frames"][-1]["people"] == []
+
+
+def test_a_walker_who_passes_behind_others_is_not_taken_for_somebody_down(footage, analyse, tmp_path):
+    result = analyse(write_generated(tmp_path / "street.mp4", 6, HD, H264, street()), "people")
+    assert len(result["frames"][-1]["people"]) >= 4 and not events(result, "lying")
 
 
 def test_a_photograph_shows_everybody_who_is_down(footage, analyse, tmp_path):
