@@ -18,17 +18,19 @@ class Allowance:
         self._left, self._t = float(most), 0.0
 
     def grant(self, t: float, wanted: Sequence[T], urgent: Collection[T]) -> list[T]:
-        """Those of `wanted` that are urgent, and then as many of the others as have been earned."""
-        first = [each for each in wanted if each in urgent]
-        spare = max(min(self._left + self._per_s * (t - self._t), self._most) - len(first), 0)
+        """Those of `wanted` that are urgent, and then as many of the others as have been earned.
+
+        Urgent checks are free, or with several people down the rescuers would never be looked at.
+        """
+        spare = min(self._left + self._per_s * (t - self._t), self._most)
         routine = [each for each in wanted if each not in urgent][: int(spare)]
         self._left, self._t = spare - len(routine), t
-        return first + routine
+        return [each for each in wanted if each in urgent] + routine
 
 
 @dataclass(frozen=True)
 class Effort:
     closer: Allowance = field(default_factory=lambda: Allowance(1.0, 5))
-    newcomers: Allowance = field(default_factory=lambda: Allowance(0.5, 4))
+    newcomers: Allowance = field(default_factory=lambda: Allowance(0.5, 6))
     crops: Allowance = field(default_factory=lambda: Allowance(1.0, 5))
     poses: Allowance = field(default_factory=lambda: Allowance(3.0, 10))

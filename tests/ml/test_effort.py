@@ -19,6 +19,11 @@ def test_urgent_checks_never_wait_and_routine_ones_stay_within_what_was_earned(a
         assert routine <= 4 + 1.5 * t + 1e-6
 
 
+def test_urgent_checks_do_not_use_up_the_routine_ones():
+    allowance = Allowance(per_s=1, most=1)
+    assert [allowance.grant(t, "abcd", "bcd") for t in range(3)] == [list("bcda")] * 3
+
+
 def test_a_quiet_stretch_saves_up_only_so_much():
     allowance = Allowance(per_s=1, most=3)
     assert [len(allowance.grant(t, "abcdef", "")) for t in (0, 0.5, 1, 60)] == [3, 0, 1, 3]
