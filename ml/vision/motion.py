@@ -68,7 +68,8 @@ class Motion:
 
     def backward(self, box: Array) -> Array:
         before = moved(box, cv2.invertAffineTransform(self.camera))
-        return np.asarray(before - np.tile(self.shift(before - boxes.at_both_corners(self.shift(before))), 2))
+        guess = before - boxes.at_both_corners(self.shift(before))
+        return np.asarray(before - boxes.at_both_corners(self.shift(guess)))
 
 
 def _squared_lengths(vectors: Array) -> Array:

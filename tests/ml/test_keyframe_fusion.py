@@ -73,8 +73,8 @@ def test_the_paper_preset_has_two_resnet101_and_fine_tunes_only_the_2d_one(tmp_p
 
 def test_a_kinetics_checkpoint_goes_into_the_bundle_and_its_path_is_not_read_again(tmp_path):
     weights = ResNet3d("resnet18", False, 1).layers.state_dict()
-    assert "layer2.0.downsample.0.weight" in weights
-    weights["conv1.weight"] = torch.zeros(64, 3, 7, 7, 7)
+    weights["conv1.weight"] = weights["conv1.weight"].chunk(2)[0]  # a checkpoint has no second pass
+    assert weights["conv1.weight"].shape == (64, 3, 7, 7, 7) and "layer2.0.downsample.0.weight" in weights
     weights |= {"layer4.1.bn2.bias": torch.full((512,), 1e4), "fc.weight": torch.zeros(400, 512)}
     checkpoint = tmp_path / "r3d18_K_200ep.pth"
     torch.save({"arch": "resnet-18", "state_dict": {f"module.{k}": v for k, v in weights.items()}}, checkpoint)
