@@ -31,6 +31,7 @@ CPR_WITHOUT_RHYTHM = Verdict(share=0.9, fit=0.0)
 LEAST_CPR_FPS = 6
 CPR_REPORT_GROWTH = 1.01  # the report covers every stroke so far, so making it for each one would take quadratic time
 CROP_HANDICAP = 3.0  # any tight crop of two people looks somewhat like one carrying the other
+SAME_SCENE, SLIGHT_CHANGE = 0.95, 0.1  # a product of embeddings, and a share of the picture
 LEAST_GROUP_PIXELS = 100
 MOST_GROUP_SHARE = 0.35  # a larger group is seen well enough in the whole frame
 
@@ -42,7 +43,8 @@ def _strength(verdict: Verdict) -> float:
 @dataclass(frozen=True)
 class _Embedded:
     window: Window
-    embedding: Array  # of the whole picture; the very same array while that does not change
+    embedding: Array  # of the whole picture
+    repeats: bool  # nothing has changed since the window before
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,21 @@ class _Judged:
 def _with_windows(scanned: Iterable[tuple[Sample, Scan | None]], judge: SceneJudge) -> Stage[tuple[Sample, _Prepared]]:
     windows = Windows()
     latest: _Embedded | None = None
+    steady = False  # the last two embeddings agree, so one window may go without its own
 
     def embedded(window: Window | None) -> _Embedded | None:
-        nonlocal latest
+        nonlocal latest, steady
         if window is None:
             return None
-        if latest is None or not window.repeats(latest.window):
-            latest = _Embedded(window, judge.embed(window, None))
-        return _Embedded(window, latest.embedding)
+        if latest and window.repeats(latest.window):
+            return _Embedded(window, latest.embedding, True)
+        if latest and steady and window.repeats(latest.window, but_for=SLIGHT_CHANGE):
+            embedding, steady = latest.embedding, False
+        else:
+            embedding = judge.embed(window, None)
+            steady = latest is not None and embedding @ latest.embedding > SAME_SCENE
+        latest = _Embedded(window, embedding, False)
+        return latest
 
     for sample, scan in scanned:
         yield sample, _Prepared(scan, embedded(windows.before(sample)), embedded(windows.add(sample)))
@@ -146,7 +155,7 @@ class CareWatch:
 
     def _settle(self, ended: _Embedded | None, now_s: float) -> None:
         if ended:
-            self._note(ended.window, self._judgement(ended.window, ended.embedding))
+            self._note(ended.window, self._judgement(ended))
         for t, rhythm, confidence in self._compressions.settle(self._bodies):
             shot_start_s = self._shot_start_s if t >= self._shot_start_s else 0
             span = max(t - rhythm.period_s, shot_start_s), min(t + rhythm.period_s, now_s)
@@ -154,9 +163,9 @@ class CareWatch:
             self._events.note("cpr", span, CPR, confidence, True)
             self._timeline.add("cpr", *span, rank=2)
 
-    def _judgement(self, window: Window, embedding: Array) -> _Judged:
-        rhythm = self._compressions.unexplained
-        if rhythm is None and self._judged and embedding is self._judged.embedding:
+    def _judgement(self, ended: _Embedded) -> _Judged:
+        window, embedding, rhythm = ended.window, ended.embedding, self._compressions.unexplained
+        if rhythm is None and self._judged and ended.repeats:
             return self._judged
         verdicts = self._judge.judge(window, None, trusted=["cpr"], embedding=embedding)
         settled = any(verdict.reaches(self._likely) for verdict in verdicts.values())

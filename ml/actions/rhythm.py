@@ -11,7 +11,7 @@ from ml.vision.camera_motion import moved
 from ml.vision.motion import Motion
 from ml.vision.runtime import Array
 
-GRID = 12
+GRID, CELL = 12, 6  # cells along a side of the picture, and flow vectors along a side of a cell
 RATE_HZ = 30
 # 42 to 198 a minute: compressions that are far too slow or too fast are still compressions.
 FREQUENCIES_HZ = np.arange(0.7, 3.31, 0.05)
@@ -50,7 +50,9 @@ class RhythmMeter:
             self._cut_s = motion.t
             return
         self._times.append(motion.t - motion.step_s / 2)
-        self._speeds.append(cv2.resize(motion.flow, (GRID, GRID), interpolation=cv2.INTER_AREA).ravel() / motion.step_s)
+        # Averaging is far quicker by a whole factor, and the flow is too smooth to lose anything on the way there.
+        cells = cv2.resize(cv2.resize(motion.flow, (CELL * GRID,) * 2), (GRID, GRID), interpolation=cv2.INTER_AREA)
+        self._speeds.append(cells.ravel() / motion.step_s)
         self._cell = np.array(motion.flow.shape[1::-1]) / motion.scale / GRID
         middle = self._cell * GRID / 2
         camera = (moved(middle, motion.camera) - middle)[1] * motion.scale[1] / motion.step_s

@@ -17,6 +17,7 @@ EXPLAINED = 0.4  # share of a box that lies under people who were found
 SCRAP = 0.4  # of the area that was expected
 SPECK = 0.06  # of the largest change near somebody
 SAME_BOX = 0.6
+BORNE_OUT = 0.65
 HALF_HIDDEN = 0.55  # the score of somebody lying behind a rescuer, or cut off by the edge of the picture
 SUNK = 0.7  # of their height when upright, or in the last few seconds
 # How long the closer looks go on for somebody unfound: while their place is unchanged, and otherwise.
@@ -44,7 +45,7 @@ class Finder:
         clear = _boxes([each for each in self._scan.people if each.score > CLEAR])
         people = [each for each in self._scan.people if not _straddles(each, clear)]
         self._match(bodies, people)
-        self.fresh = self._unclaimed([each for each in people if each.score >= SURE])
+        self.fresh = self._unclaimed([each for each in people if each.score >= SURE or _is_change(each, blobs)])
         self._fill_out(blobs)
         missing = self._claim_fallen([body for body in in_view if self._should_show(body)])
         blobs = [blob for blob in blobs if not _is_explained(blob, self.boxes)]
@@ -161,6 +162,11 @@ def _straddles(detection: Detection, clear: Array) -> bool:
     width, height = boxes.sides(detection.box)
     middling = detection.score <= CLEAR and not detection.doubtful
     return bool(middling and height > width and boxes.inside(detection.box, clear).sum() > EXPLAINED)
+
+
+def _is_change(detection: Detection, blobs: list[Array]) -> bool:
+    """Whether an unsure box is borne out by a change in the scene of the same size."""
+    return detection.score > BORNE_OUT and bool((boxes.iou(detection.box, np.array(blobs)) > SAME_BOX).any())
 
 
 def _may_be_casualty(detection: Detection, found: Array) -> bool:

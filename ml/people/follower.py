@@ -11,7 +11,7 @@ from ml.people.cars import Cars
 from ml.people.effort import Effort
 from ml.people.finder import Finder
 from ml.people.newcomers import Newcomers
-from ml.people.reader import PostureReader
+from ml.people.reader import PLAINLY_NOBODY, PostureReader
 from ml.video.picture import Image, Size
 from ml.vision import boxes, tracking
 from ml.vision.camera_motion import moved
@@ -127,7 +127,8 @@ class Follower:
         """Returns whether anything showed where they are."""
         track = body.track
         t, placed_s = track.times[-1], track.placed_s
-        empty = body.look and body.look["nobody"] > NOBODY
+        # Somebody who has fallen half out of the picture makes a poor crop, but still has a skeleton.
+        empty = body.look and body.look["nobody"] > (PLAINLY_NOBODY if body.is_down and body.pose else NOBODY)
         if detection := finder.matched.get(body):
             tracking.sight(track, detection, image, alone=boxes.inside(detection.box, finder.boxes).sum() < 1.15)
         elif body in finder.traces and not empty and (body.is_down or t - track.seen_s < FOLLOW_BLIND_S):

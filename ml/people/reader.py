@@ -35,6 +35,9 @@ NO_FIT = -6.0
 PLAINLY_NOBODY = 0.9
 LOOK_HOLDS_SHAPE = 0.55
 CLEAR_SKELETON = 0.65
+KEPT_HEIGHT = 0.88
+CLEARLY_LYING = 0.6
+HUDDLED = 1.6  # the log-odds against lying for such a body
 
 
 class PostureReader:
@@ -105,7 +108,7 @@ def _cheap_evidence(body: Body, everybody: list[Body], size: Size, thermal: bool
     if body.upright is not None:
         evidence += posture.from_height(box, body.upright, size)
     elif boxes.sides(box).max() < COMPACT * boxes.sides(box).min():
-        evidence[posture.LYING] -= 0.8
+        evidence[posture.LYING] -= HUDDLED
     if body.pose:
         evidence += weight * posture.from_pose(body.pose)
     alone = np.count_nonzero(boxes.iou(box, np.array([other.track.box for other in everybody]))) <= 1
@@ -128,7 +131,7 @@ def _is_full_height(body: Body, size: Size) -> bool:
     """A stoop must not lower somebody's known height, but walking away from the camera must."""
     width, height = boxes.sides(body.track.box)
     slim = height > 2.5 * width and is_whole(body.track.box, size) and height > 0.5 * body.upright_height
-    return bool(slim or height > max(1.8 * width, 0.88 * body.upright_height))
+    return bool(slim or height > max(1.8 * width, KEPT_HEIGHT * body.upright_height))
 
 
 def _needs_pose(body: Body, t: float, image: Image) -> bool:
@@ -161,12 +164,19 @@ def _is_plainly_upright(body: Body, evidence: Array) -> bool:
 
 
 def _needs_look(body: Body, t: float, image: Image) -> bool:
-    if not body.looked or body.looked.same_shape(body.track.box) < 0.7:
+    box, looked = body.track.box, body.looked
+    if not looked or not body.look:
         return True
-    if body.looked.holds(image, body.track.box):
-        return t - body.looked.t >= STILL_LOOK_EVERY_S
-    sinking = body.track.box[1] - body.looked.box[1] > 0.15 * boxes.sides(body.looked.box)[1]
-    return bool(sinking or t - body.looked.t >= LOOK_EVERY_S)
+    height = boxes.sides(looked.box)[1]
+    # A walker's strides change the width of their box, but nobody gets down and keeps its height.
+    still_up = body.look["upright"] > CLEARLY_UPRIGHT and boxes.sides(box)[1] > KEPT_HEIGHT * height
+    # A crop from the end of a fall can be unclear, and must not stand for as long as they lie still.
+    just_down = body.is_down and any(each.evidence.argmax() != posture.LYING for each in body.readings)
+    unclear = just_down and body.look["lying"] < CLEARLY_LYING
+    if still_up or (looked.holds(image, box) and not unclear):
+        return t - looked.t >= STILL_LOOK_EVERY_S
+    sinking = box[1] - looked.box[1] > 0.15 * height
+    return bool(sinking or looked.same_shape(box) < 0.7 or t - looked.t >= LOOK_EVERY_S)
 
 
 def _own_look(box: Array, look: dict[str, float], flat: list[Array], everybody: Array) -> dict[str, float]:

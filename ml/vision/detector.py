@@ -83,7 +83,7 @@ def _dead_leaves() -> Iterator[Array]:
         yield cv2.GaussianBlur(image, (0, 0), random.uniform(0.3, 1.5))[None]
 
 
-RECIPE = Recipe("detr-resnet-50", _build, np.zeros((1, 352, 480, 3), np.uint8), (1, 2), _dead_leaves)
+RECIPE = Recipe("detr-resnet-50-v2", _build, np.zeros((1, 352, 480, 3), np.uint8), (1, 2), _dead_leaves)
 
 
 def _load_other(folder: Path, device: Device) -> Network:

@@ -34,6 +34,7 @@ HIPS, KNEES, ANKLES = [11, 12], [13, 14], [15, 16]
 VISIBLE = 0.5
 GOOD_ENOUGH = 0.75
 LEAST_QUALITY = 0.35
+AS_BEFORE = 0.9  # of the quality of the earlier pose
 FULL_FIT = 0.7  # IoU of the skeleton's extent with the box
 NARROW = 2.0  # a box this many times taller than wide is only tried along its length
 ALONG, AROUND = ((0, -1), (0, 1)), ((0, -1), (-1, 0), (1, 0), (0, 1))
@@ -123,13 +124,15 @@ def _search(box: Array, earlier: Pose | None) -> Generator[_Crop, Pose, Pose | N
     if earlier and not narrow:
         last = earlier.up / np.linalg.norm(earlier.up)
         directions = [last, *(up for up in directions if up @ last < 0.9)]
+    # A body that is partly hidden fits no better for being tried every way round again.
+    enough = min(GOOD_ENOUGH, AS_BEFORE * earlier.quality) if earlier else GOOD_ENOUGH
     tried: list[Pose] = []
     for direction in directions:
         tried.append((yield _Crop(box, boxes.centre(box), direction * max(width, height) / 2)))
         if tried[-1].quality > LEAST_QUALITY / 2 and not narrow:
             tried.append((yield _Crop(box, tried[-1].hips, tried[-1].up)))
         # The network's answer for a few dozen pixels is as often upside down as not.
-        if max(pose.quality for pose in tried) > GOOD_ENOUGH or (narrow and height < SIDE / 2):
+        if max(pose.quality for pose in tried) > enough or (narrow and height < SIDE / 2):
             break
     best = max(tried, key=lambda pose: pose.quality)
     return best if best.quality > LEAST_QUALITY else None

@@ -37,6 +37,10 @@ SIDE_BY_SIDE = 2
 # faster than bfloat16, and other processors, which unpack the weights, get nearly the same answers.
 EIGHT_BITS = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": "128"}
 
+# These layers of the detector bear activations that are quantised ahead of time, which is faster again.
+CALIBRATED_LAYERS = "backbone|input_projection|mlp"
+EXACT_LAYERS = "bbox_predictor|class_labels"  # in 8 bits, every box grows by 1% of the picture's height
+
 # Most models are made of the same networks, which take most of a gigabyte, so those loaded together share them.
 _in_use: WeakValueDictionary[tuple[str, bool], Network] = WeakValueDictionary()
 
@@ -49,7 +53,7 @@ class Recipe:
     build: Callable[[], "nn.Module"]
     example: Array  # a batch of one
     free_axes: tuple[int, ...] = ()
-    int8_samples: Callable[[], Iterable[Array]] | None = None  # inputs on which to quantise its backbone
+    int8_samples: Callable[[], Iterable[Array]] | None = None  # inputs on which to calibrate it
     side_by_side: int = SIDE_BY_SIDE
 
     def converted(self) -> Path:
@@ -81,10 +85,19 @@ def _quantised(model: ov.Model, samples: list[Array]) -> ov.Model:
 
     nncf.set_log_level(logging.ERROR)
     if samples:
-        rest = nncf.IgnoredScope(patterns=["^(?!.*backbone).*"], validate=False)
-        preset = nncf.QuantizationPreset.MIXED
-        model = nncf.quantize(model, nncf.Dataset(samples), preset=preset, subset_size=len(samples), ignored_scope=rest)
-    return nncf.compress_weights(model, ignored_scope=nncf.IgnoredScope(types=["Convolution"]))
+        rest = nncf.IgnoredScope(patterns=[f"^(?!.*({CALIBRATED_LAYERS})).*"], validate=False)
+        # Without VNNI, sums of products overflow unless the weights give up a bit.
+        seven_bits = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
+        model = nncf.quantize(
+            model,
+            nncf.Dataset(samples),
+            preset=nncf.QuantizationPreset.MIXED,
+            subset_size=len(samples),
+            ignored_scope=rest,
+            advanced_parameters=seven_bits,
+        )
+    exact = nncf.IgnoredScope(types=["Convolution"], patterns=[f".*({EXACT_LAYERS}).*"], validate=False)
+    return nncf.compress_weights(model, ignored_scope=exact)
 
 
 def uses_cuda(device: Device) -> bool:

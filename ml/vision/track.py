@@ -17,7 +17,7 @@ COAST_S = 1.5
 CLOTHED = 0.35, 0.85  # the middle of a box, across and down, which is seldom background
 STRIPES = 4
 LUMA, CHROMA = (10, 150), 15  # most clothing is dark and dull, so the bins are spent there
-SMOOTHING_S = 0.25
+SMOOTHING_S = 0.4
 
 
 def _soft_bins(low: int, high: int, count: int = 6) -> Array:

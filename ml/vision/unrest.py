@@ -29,10 +29,10 @@ class Unrest:
         self._net += motion.flow
         self._corners = moved(self._corners, motion.camera)
 
-    def calls_for_a_look(self, sample: Sample, known: Array) -> bool:
+    def calls_for_a_look(self, sample: Sample, known: Array, least_s: float) -> bool:
         """`known` are the boxes of the people found at the look."""
         waited_s = sample.t - self._since_s
-        return waited_s >= SOON_S and waited_s >= self._may_wait_s(sample, known)
+        return waited_s >= least_s and waited_s >= self._may_wait_s(sample, known)
 
     def _may_wait_s(self, sample: Sample, known: Array) -> float:
         scale = boxes.at_both_corners(sample.motion.scale)

@@ -33,10 +33,10 @@ class Window:
         picks = np.linspace(0, len(self.samples) - 1, WINDOW_FRAMES).round().astype(int)
         return [_framed(self.samples[pick], region) for pick in picks]
 
-    def repeats(self, earlier: "Window") -> bool:
-        """Whether nothing in the picture has changed since an earlier window."""
+    def repeats(self, earlier: "Window", but_for: float = UNCHANGED_SHARE) -> bool:
+        """Whether the picture is that of an earlier window, `but_for` a share of it."""
         change = np.abs(self.middle.grey.astype(np.int16) - earlier.middle.grey)
-        return bool(np.mean(change > UNCHANGED_LEVELS) < UNCHANGED_SHARE)
+        return bool(np.mean(change > UNCHANGED_LEVELS) < but_for)
 
 
 def _framed(sample: Sample, region: Array | None) -> Image:
