@@ -31,7 +31,7 @@ CPR_WITHOUT_RHYTHM = Verdict(share=0.9, fit=0.0)
 LEAST_CPR_FPS = 6
 CPR_REPORT_GROWTH = 1.01  # the report covers every stroke so far, so making it for each one would take quadratic time
 CROP_HANDICAP = 3.0  # any tight crop of two people looks somewhat like one carrying the other
-SAME_SCENE, SLIGHT_CHANGE = 0.95, 0.1  # a product of embeddings, and a share of the picture
+SAME_SCENE, SLIGHT_CHANGE = 0.95, 0.3  # a product of embeddings, and a share of the picture
 LEAST_GROUP_PIXELS = 100
 MOST_GROUP_SHARE = 0.35  # a larger group is seen well enough in the whole frame
 

@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 
 from ml.video.picture import Image
 from ml.vision.runtime import Array
@@ -27,7 +27,7 @@ def camera_motion(grey: Image, flow: Array) -> Array:
         return STILL
     radius = CLUSTER_PIXELS + 0.1 * np.median(np.linalg.norm(vectors, axis=1))
     tried = vectors[:: 1 + len(vectors) // MOST_TRIED]
-    densest = tried[cKDTree(vectors).query_ball_point(tried, radius, return_length=True).argmax()]
+    densest = tried[np.count_nonzero(cdist(tried, vectors, "sqeuclidean") <= radius**2, axis=1).argmax()]
     # A zoom or a roll spreads the background's vectors out, so the cluster is widened and fitted.
     near = np.linalg.norm(vectors - densest, axis=1) < 6 * radius
     points = (np.argwhere(textured)[near, ::-1] * SPACING + SPACING // 2).astype(np.float32)

@@ -36,8 +36,9 @@ GOOD_ENOUGH = 0.75
 LEAST_QUALITY = 0.35
 AS_BEFORE = 0.9  # of the quality of the earlier pose
 FULL_FIT = 0.7  # IoU of the skeleton's extent with the box
-NARROW = 2.0  # a box this many times taller than wide is only tried along its length
-ALONG, AROUND = ((0, -1), (0, 1)), ((0, -1), (-1, 0), (1, 0), (0, 1))
+TALL, NARROW = 1.4, 2.0  # times taller than wide: such a box is only tried along its length, and only once each way
+UP, LEFT, RIGHT, DOWN = (0, -1), (-1, 0), (1, 0), (0, 1)
+ALONG, FLAT, AROUND = (UP, DOWN), (LEFT, RIGHT, UP), (UP, LEFT, RIGHT, DOWN)
 
 
 @dataclass(frozen=True)
@@ -111,16 +112,17 @@ class PoseEstimator:
             cv2.warpAffine(image, c.to_picture, (SIDE, SIDE), flags=flags, borderMode=cv2.BORDER_REPLICATE)
             for c in crops
         ]
-        landmarks, present, world = self._network(np.stack(cut).astype(np.float32) / 255)
+        landmarks, present, world = self._network(np.multiply(cut, 1 / 255, dtype=np.float32))
         size = image.shape[1], image.shape[0]
         return [_read(*each, size) for each in zip(crops, landmarks, present, world, strict=True)]
 
 
 def _search(box: Array, earlier: Pose | None) -> Generator[_Crop, Pose, Pose | None]:
-    """Try the head where it last was, then upright, then on each side, until a skeleton fits the box."""
+    """Try the head where it last was, and then wherever the shape of the box allows, until a skeleton fits the box."""
     width, height = boxes.sides(box)
     narrow = height > NARROW * width
-    directions = [np.array(up, float) for up in (ALONG if narrow else AROUND)]
+    ways = ALONG if height > TALL * width else FLAT if width > TALL * height else AROUND
+    directions = [np.array(up, float) for up in ways]
     if earlier and not narrow:
         last = earlier.up / np.linalg.norm(earlier.up)
         directions = [last, *(up for up in directions if up @ last < 0.9)]

@@ -11,16 +11,21 @@ DARKEST_HIGHLIGHT = 20
 FAINTEST_EDGE = 1.7
 TOP_SHARE = 0.002
 LEAST_GAP_S = 0.5
+INNER = np.s_[4:-4:2, 4:-4:2]
 
 
 def unusable(grey: Image) -> str | None:
     if np.mean(grey[::2, ::2] >= DARKEST_HIGHLIGHT) < TOP_SHARE:
         return "too dark to judge"
+    # Most pictures show enough edges in a band across their middle.
+    band, wanted = grey[len(grey) * 2 // 5 : len(grey) * 3 // 5], TOP_SHARE * grey[INNER].size
+    return None if _edges(band) >= wanted or _edges(grey) >= wanted else "too blurred to judge"
+
+
+def _edges(grey: Image) -> int:
     # Smoothing first keeps a sensor's noise from passing for detail.
     edges = cv2.Laplacian(cv2.GaussianBlur(grey.astype(np.float32), (7, 7), 1.2), cv2.CV_32F)
-    if np.mean(np.abs(edges[4:-4:2, 4:-4:2]) >= FAINTEST_EDGE) < TOP_SHARE:
-        return "too blurred to judge"
-    return None
+    return int(np.count_nonzero(np.abs(edges[INNER]) >= FAINTEST_EDGE))
 
 
 class QualityGaps:

@@ -21,7 +21,7 @@ NEW_VIEW = 0.15  # of the picture's width
 
 class Unrest:
     def __init__(self, looked: Sample) -> None:
-        self._since_s, self._grey = looked.t, looked.grey
+        self._since_s, self._grey = looked.t, _halved(looked.grey)
         self._net = np.zeros_like(looked.motion.flow)
         self._corners = self._start = np.array([0, 0, *looked.size], float)
 
@@ -37,24 +37,29 @@ class Unrest:
     def _may_wait_s(self, sample: Sample, known: Array) -> float:
         scale = boxes.at_both_corners(sample.motion.scale)
         drift = np.abs((self._corners - self._start) * scale).max()
-        if drift > NEW_VIEW * self._grey.shape[1]:
+        if drift > NEW_VIEW * sample.grey.shape[1]:
             return SOON_S
         # Flow on a blank wall is a guess, so it counts only where the picture has changed.
-        changed = cv2.absdiff(sample.grey, self._grey) > CHANGED_LEVELS
-        across, down = cv2.split(self._net)
+        changed = cv2.absdiff(_halved(sample.grey), self._grey) > CHANGED_LEVELS
+        across, down = cv2.split(_halved(self._net))
         gone, sunk = ((each * changed - PARALLAX * drift) for each in (cv2.magnitude(across, down), down))
         stray, wait_s = gone > STRAY_PIXELS, CALM_S
         for box in known * scale:
-            if _has_gone(gone, box, TRAVELLED) or _has_gone(sunk, box, SUNK):
+            around, length = boxes.grown(box / 2, 1.3), boxes.sides(box).max()
+            travelled, dropped, shifted = (
+                np.count_nonzero(boxes.patch(distances, around) > share * length) > MOVED_SHARE * boxes.area(box / 2)
+                for distances, share in ((gone, TRAVELLED), (sunk, SUNK), (gone, SHIFTED))
+            )
+            if travelled or dropped:
                 return SOON_S
-            wait_s = LATER_S if _has_gone(gone, box, SHIFTED) else wait_s
-            boxes.patch(stray, boxes.grown(box, 1.3))[:] = False
-        if np.count_nonzero(stray) < STRAY_AREA:
+            wait_s = LATER_S if shifted else wait_s
+            boxes.patch(stray, around)[:] = False
+        if np.count_nonzero(stray) < STRAY_AREA / 4:
             return wait_s
         # Under a moving camera there is always some.
         return LATER_S if drift > STRAY_PIXELS and len(known) else SOON_S
 
 
-def _has_gone(distances: Array, box: Array, lengths: float) -> bool:
-    far = boxes.patch(distances, boxes.grown(box, 1.3)) > lengths * boxes.sides(box).max()
-    return bool(np.count_nonzero(far) > MOVED_SHARE * boxes.area(box))
+def _halved(image: Array) -> Array:
+    """Flow has no finer detail than this. Its vectors keep their length."""
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)

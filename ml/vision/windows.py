@@ -12,6 +12,7 @@ from ml.vision.runtime import Array
 
 WINDOW_S = 2.0
 SHORTEST_S = 0.5  # the scraps between cuts in quick succession are not worth a network's time
+SHORTEST_END_S = 1.0  # nor is the last of a shot that has been judged already
 UNCHANGED_LEVELS = 12
 UNCHANGED_SHARE = 0.002
 
@@ -48,12 +49,18 @@ def _framed(sample: Sample, region: Array | None) -> Image:
 class Windows:
     def __init__(self) -> None:
         self._samples: list[Sample] = []
-        self._end_s = 0.0
+        self._end_s, self._shortest_s = 0.0, SHORTEST_S
 
     def before(self, sample: Sample) -> Window | None:
         """The window that ends where this sample begins, if one does."""
         full = self._samples and sample.t - self._samples[0].t >= WINDOW_S - 0.01
-        return self._close(SHORTEST_S) if full or sample.motion.cut or sample.unusable else None
+        if not (full or sample.motion.cut or sample.unusable):
+            return None
+        shortest_s, self._shortest_s = (
+            self._shortest_s,
+            SHORTEST_S if sample.motion.cut or sample.unusable else SHORTEST_END_S,
+        )
+        return self._close(shortest_s)
 
     def add(self, sample: Sample) -> Window | None:
         """The clip's last window, if this is its last sample."""
