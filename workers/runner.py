@@ -1,6 +1,8 @@
 """Claiming jobs and seeing each to an end."""
 
+import ctypes
 import logging
+import platform
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -71,6 +73,7 @@ class Runner:
                     remove_deleted_files()  # it may have written a last file for a clip that was being deleted
                 self.job = None
                 self._tidy()
+                _give_back_memory()
         finally:
             self.job = None
             for work in list(self._works.values()):
@@ -126,6 +129,12 @@ class Runner:
         del self._works[work.job.pk]
         work.steps.close()
         queue.release(work.job)
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what each thread has freed, so without this a worker grows with every large clip."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _in_words(error: Exception) -> str:

@@ -14,7 +14,7 @@ from ml.vision.scout import Scan
 from ml.vision.search import MOST_TRIES, Strays, distinct
 
 EXPLAINED = 0.4  # share of a box that lies under people who were found
-SCRAP = 0.4  # of the area that was expected
+SCRAP, WHOLE = 0.4, 0.7  # of the area that was expected
 SPECK = 0.06  # of the largest change near somebody
 SAME_BOX = 0.6
 BORNE_OUT = 0.65
@@ -114,7 +114,8 @@ class Finder:
         """A closer look often boxes half of somebody, which makes anybody who stoops look flat."""
         for body in self.traces.keys() & self.matched.keys():
             found, trace = self.matched[body], self.traces[body]
-            if boxes.inside(found.box, trace) > 0.7 and boxes.area(found.box) < 0.5 * boxes.area(trace):
+            whole = body.upright is not None and boxes.area(found.box) > WHOLE * boxes.area(body.upright)
+            if not whole and boxes.inside(found.box, trace) > 0.7 and boxes.area(found.box) < 0.5 * boxes.area(trace):
                 self.matched[body] = replace(found, box=trace)
 
     def _should_show(self, body: Body) -> bool:
@@ -215,7 +216,7 @@ def _trace(body: Body, blobs: list[Array]) -> Array | None:
     box = body.track.box
     # In poor light the box may hold only a part of somebody, and the rest lies within their height of it.
     reach = np.maximum(1.3 * boxes.sides(box), np.multiply((0.7, 0.4), body.upright_height))
-    largest = max(4 * float(boxes.area(box)), 0.5 * body.upright_height**2)
+    largest = max(4 * float(boxes.area(box)), 0.8 * body.upright_height**2)
     for zone in (boxes.around(boxes.centre(box), reach), _fall_zone(body.track.anchor)):
         if near := [blob for blob in blobs if boxes.inside(blob, zone) > 0.3]:
             areas = boxes.area(np.array(near))

@@ -95,8 +95,9 @@ class PostureReader:
         urgent = [body for body in due[MOST_LOOKS:] if not body.looked and lying_odds[body] > 0]
         due = crops.grant(t, due[:MOST_LOOKS] + urgent, [body for body in due if lying_odds[body] > 0])
         for body, look in zip(due, self.looks(scan.image, [body.track.box for body in due]), strict=True):
-            if (scan.dim and body.upright is not None) or (scan.thermal and body.is_vouched_for):
-                # In dark or thermal footage anybody can look like nobody, which says nothing about posture.
+            found_fallen = body.is_down and body.track.seen_s == t
+            if ((scan.dim or found_fallen) and body.upright is not None) or (scan.thermal and body.is_vouched_for):
+                # In the dark, in heat or in a heap, anybody can look like nobody, which says nothing about posture.
                 look = {label: share + look["nobody"] / 4 for label, share in look.items()} | {"nobody": 0}
             body.look, body.looked = look, Glimpse.of(t, scan.image, body.track.box)
 
@@ -169,7 +170,8 @@ def _needs_look(body: Body, t: float, image: Image) -> bool:
         return True
     height = boxes.sides(looked.box)[1]
     # A walker's strides change the width of their box, but nobody gets down and keeps its height.
-    still_up = body.look["upright"] > CLEARLY_UPRIGHT and boxes.sides(box)[1] > KEPT_HEIGHT * height
+    kept_height = boxes.sides(box)[1] > KEPT_HEIGHT * max(height, body.upright_height)
+    still_up = body.look["upright"] > CLEARLY_UPRIGHT and kept_height and not boxes.is_flat(box)
     # A crop from the end of a fall can be unclear, and must not stand for as long as they lie still.
     just_down = body.is_down and any(each.evidence.argmax() != posture.LYING for each in body.readings)
     unclear = just_down and body.look["lying"] < CLEARLY_LYING

@@ -20,7 +20,7 @@ from ml.vision.runtime import Array
 # Gives 10 to 16 samples a second from any faster clip, which single chest compressions need.
 SAMPLE_STEP_S = 0.06
 WORK_PIXELS = 960 * 540
-FLOW_PIXELS = 320 * 240
+FLOW_PIXELS, PATCH_STRIDE = 320 * 240, 5
 # A cut leaves this share of the picture's contrast unexplained by flow, and several times more than is usual.
 CUT_RESIDUAL = 0.22
 CUT_SURPRISE = 3.0
@@ -130,10 +130,11 @@ def _thinned(pictures: Iterator[Picture]) -> Iterator[tuple[Picture, list[float]
     yield kept, times, None
 
 
-def dis_flow() -> Flow:
-    """For one clip at a time."""
+def dis_flow(stride: int = 4) -> Flow:
+    """For one clip at a time. `stride` is the distance between the patches that are followed."""
     dis = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
     dis.setFinestScale(1)
+    dis.setPatchStride(stride)
     return lambda before, after: dis.calc(before, after, None)  # type: ignore[call-overload]
 
 
@@ -141,7 +142,7 @@ class MotionMeter:
     def __init__(self, working: Size, size: Size, flow: Flow | None = None) -> None:
         self.size = size
         self._scale = np.divide(size, working)
-        self._flow = flow or dis_flow()
+        self._flow = flow or dis_flow(PATCH_STRIDE)
         self._before: tuple[float, Image] | None = None
         self._residuals: deque[float] = deque([0.0], maxlen=5)
 
