@@ -21,9 +21,9 @@ from ml.vision.unrest import LATER_S, SOON_S, Unrest
 # The detector does best when people are neither tiny nor huge in its input.
 NEAR_PIXELS, FAR_PIXELS = 384 * 288, 640 * 480
 FAR_SIZE = 0.2  # a person's length, as a share of the picture's side
-# This many people, all under this size, are followed as well by half as many looks, and far looks are the dearest.
-CROWD_PEOPLE, CROWD_SIZE = 3, 0.35
 FAR_HOLDS_S = 3.0
+# Far looks are the dearest, and half as many will follow this many people under this size, except during a fall.
+CROWD_PEOPLE, CROWD_SIZE, FALL_S = 3, 0.35, 2.0
 WIDE_EVERY_S = 4.0  # a new shot gets a far look, in case there are small people, but not each of a quick run of them
 TURNED_PIXELS = 320 * 256
 SWEEP_EVERY_S = 8.0
@@ -58,8 +58,8 @@ class Scout:
         self._views = views.ViewChooser()
         self._unrest: Unrest | None = None  # since the last look in this shot
         self._known = np.zeros((0, 4))
-        self._swept_s = self._far_s = self._wide_s = -np.inf
-        self._far_is_owed, self._least_wait_s = True, SOON_S
+        self._swept_s = self._far_s = self._wide_s = self._fall_s = -np.inf
+        self._far_is_owed, self._is_crowd = True, False
 
     def scans(self, samples: Iterable[Sample], most_held: int) -> Stage[tuple[Sample, Scan | None]]:
         held: list[Sample] = []
@@ -85,7 +85,10 @@ class Scout:
             # Fast movement can pass for a run of cuts, and looking at every one of them would be slow.
             first = sample.motion.step_s == 0
             return not sample.motion.cut or first or sample.last or sample.end_s - sample.t > SOON_S / 2
-        return sample.last or self._unrest.calls_for_a_look(sample, self._known, self._least_wait_s)
+        if self._is_crowd and self._unrest.shows_a_fall(sample, self._known):
+            self._fall_s = sample.t
+        least_s = LATER_S if self._is_crowd and sample.t - self._fall_s > FALL_S else SOON_S
+        return sample.last or self._unrest.calls_for_a_look(sample, self._known, least_s)
 
     def _plan(self, sample: Sample) -> _Plan:
         new_shot, self._unrest = self._unrest is None, Unrest(sample)
@@ -126,7 +129,7 @@ class Scout:
         sizes = [boxes.sides(each.box).max() / side for each in sure]
         if min(sizes, default=1) < FAR_SIZE:
             self._far_s = plan.t
-        self._least_wait_s = LATER_S if len(sizes) >= CROWD_PEOPLE and max(sizes) < CROWD_SIZE else SOON_S
+        self._is_crowd = len(sizes) >= CROWD_PEOPLE and max(sizes) < CROWD_SIZE
 
     def _sweep(self, plan: _Plan, question: Question, upright: Found) -> tuple[list[Detection], list[Array]]:
         """Now and then, the whole picture on each side, for anybody who was already down. Gives people and hints."""

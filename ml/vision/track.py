@@ -17,7 +17,8 @@ COAST_S = 1.5
 CLOTHED = 0.35, 0.85  # the middle of a box, across and down, which is seldom background
 STRIPES = 4
 LUMA, CHROMA = (10, 150), 15  # most clothing is dark and dull, so the bins are spent there
-SMOOTHING_S = 0.4
+SMOOTHING_S = 0.6
+MOST_JITTER = 0.2  # of a box's width; more than this is a real stop or turn
 
 
 def _soft_bins(low: int, high: int, count: int = 6) -> Array:
@@ -113,7 +114,9 @@ class Track:
         weights = np.exp(-((lags / SMOOTHING_S) ** 2) / 2)
         shares = weights * (weights @ lags**2 - lags * (weights @ lags))
         course = shares @ path / shares.sum()
-        return np.asarray(path[np.abs(lags).argmin()] - course) if times[0] <= t <= times[-1] else np.zeros(4)
+        box = path[np.abs(lags).argmin()]
+        most = MOST_JITTER * boxes.sides(box)[0] if times[0] <= t <= times[-1] else 0
+        return np.asarray(np.clip(box - course, -most, most))
 
     def box_at(self, t: float) -> Array:
         after = bisect_left(self.times, t)

@@ -34,6 +34,15 @@ class Unrest:
         waited_s = sample.t - self._since_s
         return waited_s >= least_s and waited_s >= self._may_wait_s(sample, known)
 
+    def shows_a_fall(self, sample: Sample, known: Array) -> bool:
+        """Whether somebody's upper half has sunk towards their feet. Walking towards the camera lowers both."""
+        for box in known * boxes.at_both_corners(sample.motion.scale):
+            down = boxes.patch(self._net, box)[..., 1]
+            upper, feet = down[: (len(down) + 1) // 2].mean(), down[len(down) * 3 // 4 :].mean()
+            if upper - max(feet, 0) > SUNK * len(down):
+                return True
+        return False
+
     def _may_wait_s(self, sample: Sample, known: Array) -> float:
         scale = boxes.at_both_corners(sample.motion.scale)
         drift = np.abs((self._corners - self._start) * scale).max()

@@ -54,13 +54,12 @@ class Windows:
     def before(self, sample: Sample) -> Window | None:
         """The window that ends where this sample begins, if one does."""
         full = self._samples and sample.t - self._samples[0].t >= WINDOW_S - 0.01
-        if not (full or sample.motion.cut or sample.unusable):
+        ends = sample.motion.cut or sample.unusable
+        if not full and not ends:
             return None
-        shortest_s, self._shortest_s = (
-            self._shortest_s,
-            SHORTEST_S if sample.motion.cut or sample.unusable else SHORTEST_END_S,
-        )
-        return self._close(shortest_s)
+        window = self._close(self._shortest_s)
+        self._shortest_s = SHORTEST_S if ends else SHORTEST_END_S
+        return window
 
     def add(self, sample: Sample) -> Window | None:
         """The clip's last window, if this is its last sample."""

@@ -28,7 +28,7 @@ def test_both_paths_find_the_same_people_in_each_frame_of_a_batch(footage):
     for frame in range(2):
         exact, quantised = (np.sort(boxes[frame][scores[frame, :, 1] > 0.9], axis=0) for scores, boxes in answers)
         assert len(exact) == 3
-        assert quantised == pytest.approx(exact, abs=0.02)
+        assert quantised == pytest.approx(exact, abs=0.005)
 
 
 @pytest.mark.parametrize("encoder", [SIGLIP, SMALL_SIGLIP, XCLIP], ids=lambda encoder: encoder.recipe.name)
