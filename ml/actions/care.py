@@ -75,7 +75,7 @@ def _with_windows(scanned: Iterable[tuple[Sample, Scan | None]], judge: SceneJud
             embedding, steady = latest.embedding, False
         else:
             embedding = judge.embed(window, None)
-            steady = latest is not None and embedding @ latest.embedding > SAME_SCENE
+            steady = latest is not None and bool(embedding @ latest.embedding > SAME_SCENE)
         latest = _Embedded(window, embedding, False)
         return latest
 
